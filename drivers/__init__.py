@@ -1,0 +1,1 @@
+"""Stage and camera interfaces, and the real devices behind them."""

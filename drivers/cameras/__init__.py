@@ -1,0 +1,1 @@
+"""Cameras: GenICam devices, and footage on disk."""

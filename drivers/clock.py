@@ -1,0 +1,134 @@
+"""Time and threads. Code that waits only through a Clock runs unchanged in real or virtual time."""
+
+import math
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+class Clock(ABC):
+    @abstractmethod
+    def now(self) -> float:
+        """Seconds since some fixed moment. Never jumps, whatever the system's date does."""
+
+    @abstractmethod
+    def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:
+        """Wait until the event is set or the time is up, and tell whether it is set."""
+
+    @abstractmethod
+    def sleep(self, duration_s: float) -> None: ...
+
+    @abstractmethod
+    def start_thread(self, name: str, work: Callable[[], None]) -> threading.Thread:
+        """Start a thread that may wait on this clock."""
+
+    def sleep_until(self, time_s: float) -> None:
+        self.sleep(time_s - self.now())
+
+
+class SystemClock(Clock):
+    def now(self) -> float:
+        # time.monotonic ticks only every 16 ms on Windows before Python 3.13.
+        return time.perf_counter()
+
+    def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:
+        return event.wait(None if timeout_s == math.inf else max(timeout_s, 0))
+
+    def sleep(self, duration_s: float) -> None:
+        time.sleep(max(duration_s, 0))
+
+    def start_thread(self, name: str, work: Callable[[], None]) -> threading.Thread:
+        thread = threading.Thread(target=work, name=name, daemon=True)
+        thread.start()
+        return thread
+
+
+@dataclass(eq=False, slots=True)
+class _Waiter:
+    wake_s: float
+    event: threading.Event | None = None
+    turn: threading.Lock = field(default_factory=threading.Lock)
+
+
+class VirtualClock(Clock):
+    """Time passes only while every thread waits, and then at once.
+
+    One thread runs at a time, in an order that depends on nothing but the waits, so a run is as fast
+    as the processor allows and exactly repeatable. Besides the threads it starts, one may use it.
+    """
+
+    def __init__(self) -> None:
+        self._now_s = 0.0
+        self._waiters: list[_Waiter] = []
+
+    def now(self) -> float:
+        return self._now_s
+
+    def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:
+        if not event.is_set():
+            self._yield(_Waiter(self._now_s + max(timeout_s, 0), event))
+        return event.is_set()
+
+    def sleep(self, duration_s: float) -> None:
+        self._yield(_Waiter(self._now_s + max(duration_s, 0)))
+
+    def start_thread(self, name: str, work: Callable[[], None]) -> threading.Thread:
+        waiter = _Waiter(self._now_s)
+        waiter.turn.acquire()
+        self._waiters.append(waiter)
+
+        def run() -> None:
+            waiter.turn.acquire()
+            try:
+                work()
+            finally:
+                self._wake_next()
+
+        thread = threading.Thread(target=run, name=name, daemon=True)
+        thread.start()
+        return thread
+
+    def _yield(self, waiter: _Waiter) -> None:
+        waiter.turn.acquire()
+        self._waiters.append(waiter)
+        self._wake_next()
+        waiter.turn.acquire()
+
+    def _wake_next(self) -> None:
+        waiter = min(self._waiters, key=self._due_s)
+        due_s = self._due_s(waiter)
+        self._waiters.remove(waiter)
+        if due_s == math.inf:
+            raise RuntimeError("Every thread on this virtual clock is waiting for ever.")
+        self._now_s = due_s
+        waiter.turn.release()
+
+    def _due_s(self, waiter: _Waiter) -> float:
+        return self._now_s if waiter.event and waiter.event.is_set() else waiter.wake_s
+
+
+class Worker:
+    """A thread on a clock, whose failure reaches whoever joins it."""
+
+    def __init__(self, clock: Clock, name: str, work: Callable[[], None]) -> None:
+        self.done = threading.Event()
+        self.error: BaseException | None = None
+        self._clock = clock
+        self._work = work
+        self._thread = clock.start_thread(name, self._run)
+
+    def _run(self) -> None:
+        try:
+            self._work()
+        except BaseException as error:
+            self.error = error
+        finally:
+            self.done.set()
+
+    def join(self) -> None:
+        self._clock.wait(self.done)
+        self._thread.join()
+        if self.error:
+            raise self.error

@@ -1,0 +1,1 @@
+"""A simulated plate, worm, camera and stage controller."""

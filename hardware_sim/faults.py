@@ -1,0 +1,75 @@
+"""Named faults, and when they strike."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from drivers.clock import Clock
+from drivers.errors import InputError
+
+
+class FaultKind(StrEnum):
+    CABLE_PULLED = "cable-pulled"
+    GARBLED_REPLIES = "garbled-replies"
+    SPLIT_REPLIES = "split-replies"
+    LATE_REPLIES = "late-replies"
+    MISSING_REPLIES = "missing-replies"
+    CONTROLLER_REBOOT = "controller-reboot"
+    STALL = "stall"
+    LIMIT_SWITCH = "limit-switch"
+    CAMERA_UNPLUGGED = "camera-unplugged"
+    CAMERA_FROZEN = "camera-frozen"
+    INCOMPLETE_FRAMES = "incomplete-frames"
+    SKIPPED_FRAMES = "skipped-frames"
+    FRAME_ID_WRAP = "frame-id-wrap"
+    CAMERA_TURNED = "camera-turned"
+    ZOOM_CHANGED = "zoom-changed"
+    WORM_MOVED = "worm-moved"
+    SLOW_DISK = "slow-disk"
+    FULL_DISK = "full-disk"
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: FaultKind
+    start_s: float = 5.0
+    duration_s: float = 3.0
+
+    @classmethod
+    def parse(cls, text: str) -> "Fault":
+        """Read NAME, NAME@START or NAME@START+DURATION, with times in seconds."""
+        name, _, timing = text.strip().partition("@")
+        try:
+            kind = FaultKind(name.strip().lower().replace("_", "-"))
+        except ValueError:
+            raise InputError(f"There is no fault {name!r}. Choose from: {', '.join(FaultKind)}.") from None
+        try:
+            times_s = [float(part) for part in timing.split("+", 1)] if timing else []
+        except ValueError:
+            times_s = [math.nan]
+        if not all(time_s >= 0 for time_s in times_s):
+            raise InputError(f"Cannot read the times in {text!r}. Write them in seconds, as in {kind}@10+3.")
+        return cls(kind, *times_s)
+
+
+class Faults:
+    """The faults of one run. Their times count from when this is made."""
+
+    def __init__(self, clock: Clock, faults: Iterable[Fault] = ()) -> None:
+        self._clock = clock
+        self._zero_s = clock.now()
+        self._faults = list(faults)
+
+    def active(self, kind: FaultKind, time_s: float | None = None) -> bool:
+        """Whether such a fault is under way at a time on the clock, by default now."""
+        elapsed_s = self._elapsed_s(time_s)
+        return any(f.kind is kind and 0 <= elapsed_s - f.start_s < f.duration_s for f in self._faults)
+
+    def struck(self, kind: FaultKind, time_s: float | None = None) -> int:
+        """How many such faults have begun, for those that happen once or never end."""
+        elapsed_s = self._elapsed_s(time_s)
+        return sum(f.kind is kind and f.start_s <= elapsed_s for f in self._faults)
+
+    def _elapsed_s(self, time_s: float | None) -> float:
+        return (self._clock.now() if time_s is None else time_s) - self._zero_s

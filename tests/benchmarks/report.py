@@ -1,0 +1,5 @@
+"""How every benchmark prints a figure beside its target."""
+
+
+def report(what, measured, target, met):
+    print(f"{'met   ' if met else 'MISSED'} {what}: {measured} (target {target})", flush=True)

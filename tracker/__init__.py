@@ -1,0 +1,1 @@
+"""Find, steer and record one worm."""

@@ -1,0 +1,1 @@
+"""Finding the worm in a frame."""
