@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
+from drivers.errors import InputError
+
 Image = NDArray[Any]  # grey, rows by columns, uint8 or uint16
 
 
@@ -30,6 +32,7 @@ class CameraInfo:
     frame_rate_hz: float
     exposure_s: float  # 0 where unknown
     frame_count: int | None = None  # for footage that states it
+    gain: float | None = None  # in the camera's own unit, where it has one
 
 
 class EndOfFootage(Exception):  # noqa: N818
@@ -52,6 +55,10 @@ class Camera(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the camera. Safe to call twice, and after a fault."""
+
+    def adjust(self, exposure_ms: float | None = None, gain: float | None = None) -> None:
+        """Change the exposure or the gain while frames keep coming, and update `info`."""
+        raise InputError(f"The exposure and gain of {self.info.name} cannot be changed. Adjust the light.")
 
     def __enter__(self) -> Self:
         self.open()

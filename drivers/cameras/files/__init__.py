@@ -1,0 +1,1 @@
+"""Readers of footage on disk, one for each kind of file."""
