@@ -1,7 +1,14 @@
 """What the finder reports about one frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[float, float]  # x, y; the middle of the top-left pixel is 0, 0
+Bytes = NDArray[np.uint8]
 
 
 class Box(NamedTuple):
@@ -10,11 +17,73 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    @classmethod
+    def of_frame(cls, shape: tuple[int, ...]) -> "Box":
+        return cls(0, 0, shape[1], shape[0])
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    @property
+    def middle_px(self) -> Point:
+        return self.x + (self.width - 1) / 2, self.y + (self.height - 1) / 2
+
+    def grown(self, margin_px: float, shape: tuple[int, ...]) -> "Box":
+        """With a margin all round, as far as a frame of this shape allows."""
+        margin = round(margin_px)
+        x, y = max(self.x - margin, 0), max(self.y - margin, 0)
+        right = min(self.x + self.width + margin, shape[1])
+        bottom = min(self.y + self.height + margin, shape[0])
+        return Box(x, y, right - x, bottom - y)
+
+    def touches_edge(self, shape: tuple[int, ...]) -> bool:
+        return 0 in (self.x, self.y, shape[1] - self.x - self.width, shape[0] - self.y - self.height)
+
+
+class Patch(NamedTuple):
+    """A part of the frame, at the same or a lower resolution."""
+
+    pixels: Bytes
+    box: Box  # what it covers in the frame
+
+    @property
+    def step_px(self) -> tuple[float, float]:
+        """Frame pixels to one of its own, in x and y."""
+        return self.box.width / self.pixels.shape[1], self.box.height / self.pixels.shape[0]
+
+    def point_in_frame(self, x: float, y: float) -> Point:
+        step_x, step_y = self.step_px
+        return self.box.x + (x + 0.5) * step_x - 0.5, self.box.y + (y + 0.5) * step_y - 0.5
+
+    def box_in_frame(self, x: int, y: int, width: int, height: int) -> Box:
+        step_x, step_y = self.step_px
+        left, top = round(x * step_x), round(y * step_y)
+        right, bottom = round((x + width) * step_x), round((y + height) * step_y)
+        return Box(self.box.x + left, self.box.y + top, right - left, bottom - top)
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
     box: Box  # the crop, inside the frame
-    centroid_px: tuple[float, float]  # x, y; the middle of the top-left pixel is 0, 0
+    centroid_px: Point
     area_px: float
     touches_edge: bool
     touches_other: bool = False  # another animal
+    body: Patch | None = field(default=None, compare=False, repr=False)  # 255 on the worm, 0 off it
+
+    def mask(self) -> NDArray[np.bool_]:
+        """Which pixels of the crop are worm."""
+        mask = np.zeros((self.box.height, self.box.width), bool)
+        if self.body is not None:
+            x, y, width, height = self.body.box
+            inside = Box(x - self.box.x, y - self.box.y, width, height)
+            mask[inside.slices] = cv2.resize(self.body.pixels, (width, height)) > 127
+        return mask
+
+    def outlines_px(self) -> list[NDArray[np.int32]]:
+        """Closed rows of x, y in the frame: the body's outline, and that of each hole in a coil."""
+        contours, _ = cv2.findContours(
+            self.mask().view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=self.box[:2]
+        )
+        return [np.asarray(contour, np.int32).reshape(-1, 2) for contour in contours]
