@@ -1,0 +1,39 @@
+"""Exports a recording's frames as a CSV table."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.recording.files import new_file
+from tracker.recording.reader import Recording
+from tracker.recording.schema import FrameRow
+
+BLOCK_ROWS = 10_000
+
+
+def export_csv(recording: Recording, out: Path) -> None:
+    """One row for each frame. Unknown values, and the crop box of a frame with no worm, are empty."""
+    simulated = recording.metadata.get("simulator") is not None
+    columns = {"frame": np.arange(len(recording))} | {
+        name: recording.column(name) for name in FrameRow._fields if simulated or not name.startswith("true_")
+    }
+    with new_file(out) as file, io.TextIOWrapper(io.BufferedWriter(file), "ascii", newline="") as text:
+        text.write(",".join(columns) + "\n")
+        for start in range(0, len(recording), BLOCK_ROWS):
+            block = {name: values[start : start + BLOCK_ROWS] for name, values in columns.items()}
+            cells = [
+                _cells(values, ~block["found"] if name.startswith("crop_") else np.isnan(values))
+                for name, values in block.items()
+            ]
+            text.writelines(",".join(row) + "\n" for row in zip(*cells, strict=True))
+
+
+def _cells(values: NDArray[Any], empty: NDArray[Any]) -> list[str]:
+    numbers = values.astype(np.uint8) if values.dtype == bool else values
+    cells = list(map(repr, numbers.tolist()))
+    for index in np.flatnonzero(empty).tolist():
+        cells[index] = ""
+    return cells
