@@ -74,6 +74,9 @@ class VirtualClock(Clock):
     def sleep(self, duration_s: float) -> None:
         self._yield(_Waiter(self._now_s + max(duration_s, 0)))
 
+    def sleep_until(self, time_s: float) -> None:
+        self._yield(_Waiter(max(time_s, self._now_s)))  # exactly then, with no rounding
+
     def start_thread(self, name: str, work: Callable[[], None]) -> threading.Thread:
         waiter = _Waiter(self._now_s)
         waiter.turn.acquire()

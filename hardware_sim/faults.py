@@ -71,5 +71,9 @@ class Faults:
         elapsed_s = self._elapsed_s(time_s)
         return sum(f.kind is kind and f.start_s <= elapsed_s for f in self._faults)
 
+    def starts_s(self, kind: FaultKind) -> list[float]:
+        """When such faults begin, on the clock."""
+        return sorted(self._zero_s + f.start_s for f in self._faults if f.kind is kind)
+
     def _elapsed_s(self, time_s: float | None) -> float:
         return (self._clock.now() if time_s is None else time_s) - self._zero_s

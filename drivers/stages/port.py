@@ -1,0 +1,66 @@
+"""A serial port, reduced to what a stage driver needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+import serial
+
+from drivers.errors import InputError, StageError
+
+BITS_PER_BYTE = 10  # with the start and stop bits
+READ_SLICE_S = 0.02
+WRITE_TIMEOUT_S = 1
+
+
+class Port(Protocol):
+    def open(self) -> None: ...
+
+    def write(self, data: bytes) -> None: ...
+
+    def read(self, timeout_s: float) -> bytes:
+        """Whatever has arrived. May return nothing before the time is up."""
+
+    def close(self) -> None: ...
+
+
+class SerialPort:
+    """A device name or any pyserial URL, held exclusively."""
+
+    def __init__(self, name: str, baud: int) -> None:
+        self._name = name
+        try:
+            # The timeout stays fixed, because changing it reconfigures the port.
+            self._serial = serial.serial_for_url(
+                name,
+                baud,
+                timeout=READ_SLICE_S,
+                write_timeout=None if name.lower().startswith("rfc2217:") else WRITE_TIMEOUT_S,  # unsupported
+                exclusive=True,
+                do_not_open=True,
+            )
+        except (ValueError, serial.SerialException) as error:
+            raise InputError(f"{name!r} is not a serial port: {error}. Correct [stage] port.") from error
+
+    def open(self) -> None:
+        with self._failing("open", "Check the name, the cable, and that no other program is using it."):
+            self._serial.open()
+
+    def write(self, data: bytes) -> None:
+        with self._failing("write to", "Check the cable."):
+            self._serial.write(data)
+
+    def read(self, timeout_s: float) -> bytes:
+        with self._failing("read from", "Check the cable."):
+            return self._serial.read(max(self._serial.in_waiting, 1))
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._serial.close()
+
+    @contextmanager
+    def _failing(self, action: str, advice: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # pyserial's back ends let termios.error, ValueError and more through
+            raise StageError(f"Cannot {action} the stage's port {self._name} ({error}). {advice}") from error

@@ -1,0 +1,59 @@
+"""The [stage] table of a rig file."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from drivers.geometry import Rectangle
+from drivers.settings import Settings
+
+Address = Annotated[int, Field(ge=1, le=255)]
+RangeEnd = Annotated[float, Field(ge=-1e6, le=1e6)]
+
+
+class StageSettings(Settings):
+    driver: Literal["smc1n", "sim", "none"]
+    port: str = ""
+    # The defaults of these three describe the simulator's stage. A real one must state its own.
+    um_per_step: float = Field(default=0.2, ge=0.001, le=1000)
+    x_range_um: tuple[RangeEnd, RangeEnd] = (-20_000, 20_000)
+    y_range_um: tuple[RangeEnd, RangeEnd] = (-20_000, 20_000)
+    baud: int = Field(default=9600, ge=300, le=1_000_000)
+    addresses: tuple[Address, Address] = (1, 2)
+    steps_per_rev: int = Field(default=25_000, ge=200, le=100_000)
+    speed_um_per_s: float = Field(default=5000, ge=10, le=1e6)
+    acceleration_um_per_s2: float = Field(default=50_000, ge=100, le=1e8)
+    home_direction: Literal["-", "+"] = "-"
+    reply_timeout_s: float = Field(default=0.5, ge=0.05, le=10)
+
+    @property
+    def range_um(self) -> Rectangle:
+        return Rectangle(self.x_range_um, self.y_range_um)
+
+    @field_validator("port")
+    @classmethod
+    def _tidy_port(cls, port: str) -> str:
+        com_port = re.fullmatch(r"com\s*(\d+):?", port.strip(), re.IGNORECASE)
+        return f"COM{com_port[1]}" if com_port else port.strip()
+
+    @field_validator("x_range_um", "y_range_um")
+    @classmethod
+    def _lowest_first(cls, ends: tuple[float, float]) -> tuple[float, float]:
+        if ends[0] >= ends[1]:
+            raise ValueError("give the lower end first, then a higher one")
+        return ends
+
+    @field_validator("addresses")
+    @classmethod
+    def _two_units(cls, addresses: tuple[int, int]) -> tuple[int, int]:
+        if addresses[0] == addresses[1]:
+            raise ValueError("X and Y need different addresses")
+        return addresses
+
+    @model_validator(mode="after")
+    def _real_stage_is_described(self) -> Self:
+        needed = ("port", "um_per_step", "x_range_um", "y_range_um") if self.driver == "smc1n" else ()
+        if missing := [key for key in needed if key not in self.model_fields_set]:
+            raise ValueError(f"the {self.driver} driver needs {', '.join(missing)}")
+        return self

@@ -1,0 +1,77 @@
+"""Parker Compumotor's X language as bytes and values. Does no I/O."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Flag
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+LONGEST_LINE = 256
+
+
+def command(address: int, text: str) -> bytes:
+    """Always addressed: every unit on the chain obeys a bare command, and one may drive the focus."""
+    return f"{address}{text}\r".encode("ascii")
+
+
+class Lines:
+    """Cuts received bytes into lines, however they were split on the way."""
+
+    def __init__(self) -> None:
+        self._unfinished = b""
+
+    def feed(self, data: bytes) -> list[bytes]:
+        *lines, rest = (self._unfinished + data.translate(None, b"\0\n")).split(b"\r")
+        self._unfinished = rest[-LONGEST_LINE:]
+        return [line.strip() for line in lines]
+
+
+@dataclass(frozen=True)
+class Query(Generic[T]):
+    text: str
+    pattern: re.Pattern[bytes]
+    convert: Callable[[str], T]
+
+    def parse(self, line: bytes) -> T | None:
+        """The value reported, or None if the line is an echo, another report or noise."""
+        match = self.pattern.fullmatch(line)
+        return self.convert(match[1].decode("ascii")) if match else None
+
+
+class Limits(Flag):
+    HIT_POSITIVE = 1
+    HIT_NEGATIVE = 2
+    ON_POSITIVE = 4
+    ON_NEGATIVE = 8
+
+
+class Trouble(Flag):
+    STALLED = 1
+    HOMING_FAILED = 2
+
+
+def _twos_complement(digits: str) -> int:
+    return int.from_bytes(bytes.fromhex(digits), signed=True)
+
+
+def _setting(name: str) -> Query[Decimal]:
+    # A Decimal keeps the number of digits, which the manual leaves open.
+    return Query(name, re.compile(rb"\*%b *\+?(\d+\.?\d*|\.\d+)" % name.encode()), Decimal)
+
+
+POSITION = Query("PR", re.compile(rb"\*([+-]\d{10})"), int)  # held back until a move ends
+STEPS_INTO_MOVE = Query("W3", re.compile(rb"\*([0-9A-Fa-f]{8})"), _twos_complement)
+IS_BUSY = Query("R", re.compile(rb"\*([RBSC])"), lambda letter: letter in "BC")
+LIMITS = Query("RA", re.compile(rb"\*([@-O])"), lambda letter: Limits(ord(letter) - 0x40))
+TROUBLE = Query("RC", re.compile(rb"\*([@-C])"), lambda letter: Trouble(ord(letter) - 0x40))
+ACCELERATION = _setting("A")
+SPEED = _setting("V")
+STEPS_PER_REV = _setting("MR")
+
+
+def shows(report: Decimal, value: Decimal) -> bool:
+    """Whether a report is this value, rounded or cut to the report's number of digits."""
+    return abs(report - value) < Decimal(1).scaleb(int(report.as_tuple().exponent))
