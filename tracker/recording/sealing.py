@@ -138,5 +138,5 @@ def _event_column(column: Column, values: list[Any]) -> NDArray[Any]:
 
 def _text(text: str | list[str]) -> NDArray[Any]:
     """Fixed-length text, for all that our reader needs: HDF5 can hang on damaged variable-length text."""
-    utf8 = np.strings.encode(np.array(text, str))
-    return np.array(utf8, h5py.string_dtype(length=max(utf8.itemsize, 1)))
+    utf8 = np.array(text.encode() if isinstance(text, str) else [line.encode() for line in text], "S")
+    return utf8.view(h5py.string_dtype(length=utf8.itemsize))  # type: ignore[no-any-return]
