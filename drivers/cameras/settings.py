@@ -10,7 +10,8 @@ from drivers.settings import Settings
 
 class CameraSettings(Settings):
     driver: Literal["pylon", "gentl", "sim"]
-    serial_number: str | None = None  # needed only where several cameras are connected
+    # Needed only where several cameras are connected. People type it without quotes.
+    serial_number: str | None = Field(default=None, coerce_numbers_to_str=True)
     transport: str | None = None  # pylon: look on this transport layer only, such as "BaslerUsb"
     cti: Path | None = None  # gentl: the maker's GenTL producer
     exposure_ms: float = Field(default=5, gt=0, le=10_000)

@@ -48,15 +48,19 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _frame_count(path: Path, tiff: TiffFile) -> int:
+    first = tiff.pages.first
+    if f'"shape": {list(first.shape)}' in first.description:
+        # Appended frame by frame. tifffile would make a series of each, in quadratic time.
+        tiff.is_shaped = False  # type: ignore[attr-defined]
     series = tiff.series[0]
-    stacked = {axis: size for axis, size in zip(series.axes, series.shape, strict=True) if size > 1}
-    sizes = [size for axis, size in zip(series.axes, series.shape, strict=True) if axis not in "YXS"]
-    if sum(size > 1 for size in sizes) > 1 or "C" in stacked or (tiff.is_ome and len(tiff.series) > 1):
+    sizes = zip(series.axes, series.shape, strict=True)
+    stacked = [(axis, size) for axis, size in sizes if axis not in "YXS" and size > 1]
+    if len(stacked) > 1 or "C" in dict(stacked) or (tiff.is_ome and len(tiff.series) > 1):
         raise InputError(
             f"{path} holds several channels, slices or positions (axes {series.axes}, shape {series.shape}). "
             "Save one of them as a stack of its own."
         )
-    count = math.prod(sizes)
+    count = math.prod(size for _, size in stacked)
     if not series.is_truncated:
         count = max(count, sum(1 for _ in _pages(tiff)))
     stated = int((tiff.imagej_metadata or {}).get("images", 0))

@@ -1,5 +1,6 @@
 """Video files, through PyAV."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,12 +10,14 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from drivers.camera import Image
+from drivers.cameras.files.packets import DamageError, checked_packets
 from drivers.cameras.files.reel import MAX_PIXELS, Reel, check_size
 from drivers.errors import InputError
 
 # FFmpeg makes up 25 frames/s for these.
 _BARE_STREAMS = ("h264", "hevc", "jpeg_pipe", "m4v", "mjpeg", "ser")
 _CONTAINERS = "apng,asf,avi,cine,dv,flv,gif,ivf,matroska,mov,mpeg,mpegts,mxf,nut,ogg,yuv4mpegpipe"
+_GIF_TRAILER = b";"
 _OPTIONS = {
     # No playlists, file patterns or text drawn as video, and no other file or address opened.
     "format_whitelist": ",".join([_CONTAINERS, *_BARE_STREAMS]),
@@ -54,39 +57,28 @@ def _pictures(
     reformatter = VideoReformatter()
     is_avi = container.format.name == "avi"
     count = 0
-    reached_s = 0.0
     try:
-        for packet in container.demux():
-            reached_s = max(reached_s, _end_s(packet, packet.dts if is_avi else packet.pts, rate_hz))
-            if packet.stream is not stream:
-                continue
-            if packet.is_corrupt:
-                raise _damaged(path, count)
+        for packet in checked_packets(container, stream, rate_hz):
             for frame in stream.decode(packet):
                 if frame.is_corrupt:
-                    raise _damaged(path, count)
+                    raise DamageError
                 stamp = frame.dts if is_avi else frame.pts  # AVI stores no presentation times
                 time_s = None if stamp is None or not rate_hz else float(stamp * (stream.time_base or 0))
                 yield _grey(frame, reformatter), time_s
                 count += 1
-    except av.FFmpegError as error:
-        raise _damaged(path, count) from error
-    if rate_hz and reached_s < _stated_length_s(container, stream) - 0.75 / rate_hz:
-        raise _damaged(path, count)
+        if container.format.name == "gif" and _last_byte(path) != _GIF_TRAILER:
+            raise DamageError
+    except (av.FFmpegError, DamageError) as error:
+        raise InputError(
+            f"{path} is damaged or cut short after {count} frames. "
+            "Copy it again from its source, or use --duration to stop before that point."
+        ) from error
 
 
-def _end_s(packet: "av.Packet[av.stream.Stream]", stamp: int | None, rate_hz: float | None) -> float:
-    if stamp is None or not packet.time_base or not rate_hz:
-        return 0
-    return float(stamp * packet.time_base) + max(
-        float((packet.duration or 0) * packet.time_base), 1 / rate_hz
-    )
-
-
-def _stated_length_s(container: InputContainer, stream: av.VideoStream) -> float:
-    if container.format.name == "avi":  # FFmpeg shrinks an AVI's duration to fit a truncated file
-        return float(stream.frames * (stream.time_base or 0))
-    return (container.duration or 0) / av.time_base
+def _last_byte(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read()
 
 
 def _grey(frame: av.VideoFrame, reformatter: VideoReformatter) -> Image:
@@ -94,10 +86,3 @@ def _grey(frame: av.VideoFrame, reformatter: VideoReformatter) -> Image:
     grey = reformatter.reformat(frame, format="gray16le" if deep else "gray", threads=1)
     # A copy, because the decoder may still predict later frames from this buffer.
     return grey.to_ndarray().copy()
-
-
-def _damaged(path: Path, count: int) -> InputError:
-    return InputError(
-        f"{path} is damaged or cut short after {count} frames. "
-        "Copy it again from its source, or use --duration to stop before that point."
-    )

@@ -72,8 +72,8 @@ class GenicamCamera(Camera):
     def adjust(self, exposure_ms: float | None = None, gain: float | None = None) -> None:
         connection = self._connected()
         with self._explained(f"{self.info.name} refused the change", "Check its cable and power."):
-            connection.reader.expect_new_rate()
             connection.controls.adjust(exposure_ms, gain)
+            connection.reader.expect_new_rate()
             self.info = connection.controls.info()
         self._remember(exposure_ms=exposure_ms, gain=gain)
 

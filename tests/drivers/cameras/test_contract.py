@@ -11,7 +11,9 @@ import tifffile
 from drivers.cameras.footage import FootageCamera
 from drivers.clock import SystemClock, VirtualClock
 from drivers.errors import CameraError, InputError
+from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.pylon_emulator import EmulatedPylonCamera
+from hardware_sim.settings import SimSettings
 from tests.drivers.cameras.helpers import (
     PATIENCE_S,
     needs_viky,
@@ -37,13 +39,18 @@ def image_folder(folder, clock):
     return FootageCamera(folder, clock, fps=10)
 
 
+def simulated(folder, clock):
+    return SimulatedMicroscope(clock, SimSettings(seed=1)).camera
+
+
 CAMERAS = [
     pytest.param((SystemClock, lambda folder, clock: pylon_camera()), id="pylon"),
     pytest.param((SystemClock, lambda folder, clock: viky_camera()), id="gentl", marks=needs_viky),
     pytest.param((VirtualClock, video), id="video"),
     pytest.param((VirtualClock, tiff_stack), id="tiff-stack"),
     pytest.param((VirtualClock, image_folder), id="folder"),
-    pytest.param((VirtualClock, lambda *place: EmulatedPylonCamera(video(*place))), id="emulated-pylon"),
+    pytest.param((VirtualClock, simulated), id="simulated"),
+    pytest.param((VirtualClock, lambda *place: EmulatedPylonCamera(simulated(*place))), id="emulated-pylon"),
 ]
 
 

@@ -85,6 +85,18 @@ class TestVideo:
         assert times_s(frames) == pytest.approx(np.arange(20) / 10)
         assert [frame.image.mean() for frame in frames] == pytest.approx(images.mean(axis=(1, 2)), abs=3)
 
+    @pytest.mark.parametrize(("name", "codec"), [("a.mkv", "ffv1"), ("a.wmv", "wmv2")])
+    def test_longer_sound_is_not_taken_for_missing_frames(self, tmp_path, name, codec):
+        assert len(play(write_video(tmp_path / name, noise(20), codec, "yuv420p", rate=25, audio_s=2))) == 20
+
+    def test_a_skipped_matroska_cluster_is_an_error(self, tmp_path):
+        path = write_video(tmp_path / "a.mkv", noise(40), cluster_time_limit="500")
+        clusters = path.read_bytes().split(b"\x1f\x43\xb6\x75")
+        clusters[2] = bytes(len(clusters[2]))
+        path.write_bytes(b"\x1f\x43\xb6\x75".join(clusters))
+        with pytest.raises(InputError, match="damaged"):
+            play(path)
+
     def test_an_animated_png_is_a_video(self, tmp_path):
         path = write_video(tmp_path / "a.apng", noise(3), "apng").rename(tmp_path / "a.png")
         assert_images(play(path), noise(3))
@@ -97,12 +109,17 @@ class TestVideo:
         assert times_s(play(path, fps=2)) == [0, 0.5, 1]
 
     @pytest.mark.parametrize(
-        ("name", "codec", "options"),
-        [("a.avi", "mpeg4", {}), ("a.avi", "mjpeg", {}), ("a.mkv", "libx264", {}), ("a.mp4", "libx264", {})],
+        ("name", "codec", "pixels"),
+        [
+            ("a.avi", "mpeg4", "yuv420p"),
+            ("a.avi", "mjpeg", "yuvj420p"),
+            ("a.mkv", "libx264", "yuv420p"),
+            ("a.mp4", "libx264", "yuv420p"),
+            ("a.gif", "gif", "gray"),
+        ],
     )
-    def test_a_file_cut_anywhere_plays_whole_or_is_an_error(self, tmp_path, name, codec, options):
-        pixels = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        whole = write_video(tmp_path / name, noise(10), codec, pixels, **options).read_bytes()
+    def test_a_file_cut_anywhere_plays_whole_or_is_an_error(self, tmp_path, name, codec, pixels):
+        whole = write_video(tmp_path / name, noise(10), codec, pixels).read_bytes()
         images = [frame.image for frame in play(tmp_path / name)]
         for size in range(0, len(whole), len(whole) // 40):
             (tmp_path / name).write_bytes(whole[:size])
@@ -172,11 +189,12 @@ class TestTiff:
         tifffile.imwrite(tmp_path / "ü.TIF", noise(5, dtype), **options)
         assert_images(play(tmp_path / "ü.TIF", fps=1), noise(5, dtype))
 
-    def test_pages_written_one_by_one_keep_their_order_without_thumbnails(self, tmp_path):
+    @pytest.mark.parametrize("metadata", [None, {}])
+    def test_pages_written_one_by_one_keep_their_order_without_thumbnails(self, tmp_path, metadata):
         images = [noise(1, shape=(8 + index % 2, 9))[0] + index for index in range(5)]
         with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
             for image in images:
-                tiff.write(image, metadata=None)
+                tiff.write(image, metadata=metadata)
                 tiff.write(image[::2, ::2], subfiletype=1, metadata=None)
         assert_images(play(tmp_path / "a.tif", fps=1), images)
 

@@ -13,7 +13,7 @@ from tests.drivers.cameras.helpers import PATIENCE_S, needs_viky, noise, viky_ca
 @needs_viky
 def test_a_camera_without_exposure_or_timestamps_works_and_leaves_ctrl_c_alone():
     handler = signal.getsignal(signal.SIGINT)
-    with viky_camera() as camera:
+    with viky_camera(serial_number=0) as camera:
         assert signal.getsignal(signal.SIGINT) is handler
         frame = camera.grab(PATIENCE_S)
     assert (camera.info.name, camera.info.exposure_s, camera.info.frame_rate_hz) == ("Viky 0", 0, 100)
