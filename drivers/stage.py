@@ -11,6 +11,11 @@ from drivers.geometry import Rectangle, Vector
 # With no origin the range protects nothing, so only steps that a person can watch are allowed.
 LONGEST_BLIND_JOG_UM = 2000
 
+NO_ORIGIN = (
+    "The stage has no origin: it was never set, or the controller has been off since. "
+    "Set it with `wormtrack home`."
+)
+
 PositionListener = Callable[[float, Vector | None], None]
 
 
@@ -44,6 +49,10 @@ class Stage(ABC):
     def home(self, *, here: bool = False) -> None:
         """Set the origin: at the home switches, or where the stage stands."""
 
+    def forget_origin(self) -> None:
+        """For when the motors have lost steps, which the controller may not know."""
+        self.has_origin = False
+
     @abstractmethod
     def move_timing_s(self, distance_um: float) -> tuple[float, float]:
         """How long after move_to() is called the stage will start moving, and will be at rest again."""
@@ -58,10 +67,7 @@ class Stage(ABC):
         Setting `cancel`, from any thread, stops the stage.
         """
         if not self.has_origin:
-            raise InputError(
-                "The stage has no origin: it was never set, or the controller has been off since. "
-                "Set it with `wormtrack home`."
-            )
+            raise InputError(NO_ORIGIN)
         if target_um not in self.range_um:
             (left, right), (low, high) = self.range_um.x, self.range_um.y
             raise InputError(

@@ -64,8 +64,7 @@ class Smc1nStage(Stage):
         return self._rest_at(steps)
 
     def home(self, *, here: bool = False) -> None:
-        self.has_origin = False
-        self._setup.set_mark(marked=False)
+        self.forget_origin()
         if not here:
             self._seek_switches()
         self._link.send_checked([(unit, "PZ") for unit in self._units])
@@ -74,6 +73,10 @@ class Smc1nStage(Stage):
             raise StageError(f"{self._link.name} did not zero its position. Run `wormtrack home` again.")
         self._setup.set_mark(marked=True)
         self.has_origin = True
+
+    def forget_origin(self) -> None:
+        self.has_origin = False
+        self._setup.set_mark(marked=False)
 
     def move_timing_s(self, distance_um: float) -> tuple[float, float]:
         distances = [
@@ -213,7 +216,10 @@ class Smc1nStage(Stage):
                 f"{self._link.name} hit a limit switch {where}. Narrow the range in the rig file."
             )
         if x.Trouble.STALLED in self._link.ask(self._units[index], x.TROUBLE):
-            return StageBlockedError(f"{self._link.name} stalled {where}. Check that nothing is in its way.")
+            self.forget_origin()
+            return StageBlockedError(
+                f"{self._link.name} stalled {where}. Clear its way, then run `wormtrack home`."
+            )
         return StageError(f"{self._link.name} ended {where}, not where it was sent. Check its cable.")
 
     def _longest_move_s(self) -> float:

@@ -18,9 +18,9 @@ class XSetup:
         self._link = link
         self._settings = settings
         self._um_per_rev = settings.um_per_step * settings.steps_per_rev
-        self.speed_rev_per_s = Decimal(f"{settings.speed_um_per_s / self._um_per_rev:.2f}")
-        self._plain = Decimal(f"{settings.acceleration_um_per_s2 / self._um_per_rev:.2f}")
-        self._marked = origin_mark(self._plain)
+        self.speed_rev_per_s = _in_revs(settings.speed_um_per_s, settings)
+        self._plain = _in_revs(settings.acceleration_um_per_s2, settings)
+        self._marked = origin_mark(settings)
         self.is_marked = False
 
     @property
@@ -33,7 +33,6 @@ class XSetup:
 
     def apply(self) -> None:
         """Look for the mark, then send the settings. None of them is stored permanently."""
-        self._link.longest_silence_s = 0
         addresses = self._settings.addresses
         self.is_marked = all(self._link.ask_twice(unit, x.ACCELERATION) == self._marked for unit in addresses)
         for unit in addresses:
@@ -73,8 +72,13 @@ class XSetup:
                 )
 
 
-def origin_mark(acceleration: Decimal) -> Decimal:
-    """A value close below, which neither a power-up nor a person's round number gives."""
+def _in_revs(length_um: float, settings: StageSettings) -> Decimal:
+    return Decimal(f"{length_um / settings.um_per_step / settings.steps_per_rev:.2f}")
+
+
+def origin_mark(settings: StageSettings) -> Decimal:
+    """Just under the rig's acceleration, and neither the power-up value nor a person's round number."""
+    acceleration = _in_revs(settings.acceleration_um_per_s2, settings)
     step = Decimal("0.1" if acceleration >= 2 else "0.01")
     mark = acceleration.quantize(step) - step
     return mark - step if mark == mark.to_integral_value() else mark

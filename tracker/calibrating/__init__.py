@@ -1,0 +1,1 @@
+"""Measuring how the camera sees the stage."""

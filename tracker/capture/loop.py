@@ -1,0 +1,98 @@
+"""The one loop: camera to finder, then to the pilot and the recording."""
+
+import dataclasses
+import math
+import threading
+
+from drivers.camera import EndOfFootage, Frame
+from tracker.capture.feed import GRAB_S, Feed
+from tracker.capture.shot import Shot
+from tracker.capture.take import Take
+from tracker.devices import Devices
+from tracker.finding.finder import WormFinder
+from tracker.recording.schema import Ending
+from tracker.settings.calibration import exposure_middle_s
+from tracker.steering.pilot import Pilot, Sighting
+
+STALE_S = 0.1  # older frames are too late to steer by, and are looked at only if they are to be saved
+LATEST_FRAME_S = 0.5  # a frame that has not come this long after it was due counts as dropped
+
+
+class Loop:
+    def __init__(self, devices: Devices, finder: WormFinder) -> None:
+        self.pilot: Pilot | None = None
+        self.take: Take | None = None
+        self.latest: Shot | None = None
+        self.quit = threading.Event()
+        self._devices = devices
+        self._clock = devices.clock
+        self._finder = finder
+        self._feed = Feed(devices.camera, devices.clock, self.tell, self._brake)
+        self._lost_unseen = 0
+
+    def tell(self, kind: str, message: str, is_fault: bool) -> None:
+        if take := self.take:
+            take.tell(self._clock.now(), kind, message, is_fault)
+
+    def run(self) -> None:
+        try:
+            while not self.quit.is_set():
+                self._turn()
+        except BaseException as error:
+            self.tell("error", str(error) or repr(error), True)
+            raise
+        finally:
+            if self.pilot:
+                self.pilot.quit()
+            if self.take:
+                self.take.end(Ending.ERROR)
+                self.take.save_ready(math.inf)
+
+    def _turn(self) -> None:
+        take = self.take if self.take and not self.take.ended.is_set() else None
+        try:
+            frame = self._feed.next_frame() if self._devices.is_live else self._devices.camera.grab(GRAB_S)
+        except EndOfFootage:
+            frame = None
+            self.quit.set()
+            if take:
+                take.end(Ending.FINISHED)
+        if frame:
+            self._look_at(frame, take if take and not take.ending else None)
+        if self.pilot and self.pilot.worker.error:
+            raise self.pilot.worker.error
+        if take:
+            self._end_if_due(take, is_idle=frame is None)
+            take.save_ready(self._clock.now())
+
+    def _look_at(self, frame: Frame, take: Take | None) -> None:
+        devices = self._devices
+        time_s = exposure_middle_s(frame, devices.camera.info, devices.rig.calibration)
+        if self._clock.now() - frame.time_s > STALE_S and not (take and take.schedule.is_due(time_s)):
+            self._lost_unseen += frame.lost_before
+            return
+        if self._lost_unseen:
+            frame = dataclasses.replace(frame, lost_before=frame.lost_before + self._lost_unseen)
+            self._lost_unseen = 0
+        frame.image.flags.writeable = False  # scripts see it while it waits to be saved
+        found = self._finder.find(frame.image)
+        if self.pilot:
+            self.pilot.see(Sighting(time_s, found))
+        self.latest = Shot(frame, time_s, found, devices.true_centroid_um and devices.true_centroid_um())
+        if take:
+            take.offer(self.latest)
+
+    def _end_if_due(self, take: Take, is_idle: bool) -> None:
+        overdue_s = self._clock.now() - LATEST_FRAME_S - self._devices.camera.info.exposure_s
+        missed = take.schedule.missed_by(overdue_s) if is_idle else 0
+        if take.has_failed:
+            take.end(Ending.ERROR, missed)
+        elif (ending := take.asked_to_end()) and not take.ending:
+            self._brake()
+            take.end(ending, missed)
+        elif is_idle and take.schedule.has_run_out(overdue_s):
+            take.end(Ending.FINISHED, missed)
+
+    def _brake(self) -> None:
+        if self.pilot:
+            self.pilot.brake()

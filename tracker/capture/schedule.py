@@ -1,0 +1,93 @@
+"""Which camera frames are saved. Ticks count from the first frame, so the rate cannot drift."""
+
+import math
+
+from drivers.camera import CameraInfo
+from drivers.errors import InputError
+from tracker.settings.plan import Plan
+
+SAME_RATE = 0.02  # a camera set to the recording rate runs only about that fast
+HIGHEST_UNBLURRED_RATE_HZ = 5
+TIMING_MARGIN_S = 0.004
+
+
+class Schedule:
+    def __init__(self, plan: Plan, camera: CameraInfo) -> None:
+        rate_hz = plan.rate_hz or camera.frame_rate_hz
+        if rate_hz > camera.frame_rate_hz * (1 + SAME_RATE):
+            raise InputError(
+                f"Cannot save {rate_hz:g} frames/s: {camera.name} gives {camera.frame_rate_hz:.4g}. "
+                "Lower the rate or, for a camera, raise frame_rate_hz or shorten the exposure."
+            )
+        self.rate_hz = rate_hz
+        self.start_s = math.nan
+        self.is_over = False
+        self._keeps_all = rate_hz >= camera.frame_rate_hz * (1 - SAME_RATE)
+        self._period_s = 1 / camera.frame_rate_hz
+        self._exposure_s = camera.exposure_s
+        self._duration_s = plan.duration_s or math.inf
+        self._ticks = max(math.ceil(plan.duration_s * rate_hz - 1e-6), 1) if plan.duration_s else math.inf
+        self._next_tick = 0
+        self._last_frame_s = math.nan
+        in_footage = (
+            math.ceil(camera.frame_count * self._period_s * rate_hz - 1e-6)
+            if camera.frame_count
+            else math.inf
+        )
+        self.planned_frames = (
+            None if min(self._ticks, in_footage) == math.inf else int(min(self._ticks, in_footage))
+        )
+
+    def offer(self, time_s: float, lost_before: int) -> tuple[bool, int]:
+        """Whether to save this frame, and how many that were due before it never came."""
+        if math.isnan(self.start_s):
+            self.start_s, lost_before = time_s, 0
+        self._last_frame_s = time_s
+        if self._keeps_all:
+            tick = self._next_tick + lost_before
+            is_late = time_s - self.start_s > self._duration_s + self._period_s
+        else:
+            tick, is_late = self._tick_at(time_s), False
+        if tick < self._next_tick:
+            return False, 0
+        missed = int(min(tick, self._ticks)) - self._next_tick
+        self._next_tick += missed + (tick < self._ticks)
+        self.is_over = is_late or self._next_tick >= self._ticks
+        return tick < self._ticks and not is_late, missed
+
+    def is_due(self, time_s: float) -> bool:
+        return self._keeps_all or math.isnan(self.start_s) or self._tick_at(time_s) >= self._next_tick
+
+    def missed_by(self, time_s: float) -> int:
+        """For a camera that has gone quiet: how many frames were due, and came not, up to a time."""
+        if math.isnan(self.start_s):
+            return 0
+        quiet_ticks = math.floor((time_s - self._last_frame_s) * self.rate_hz)
+        due = self._next_tick + quiet_ticks if self._keeps_all else self._tick_at(time_s) + 1
+        return max(int(min(due, self._ticks)) - self._next_tick, 0)
+
+    def has_run_out(self, time_s: float) -> bool:
+        return time_s - self.start_s > self._duration_s + self._period_s
+
+    def next_exposure(self, time_s: float) -> tuple[float, float] | None:
+        """The start and end of the first saved exposure that ends after a time, with a margin."""
+        if self.rate_hz > HIGHEST_UNBLURRED_RATE_HZ or math.isnan(self.start_s):
+            return None
+        reach_s = self._exposure_s / 2 + TIMING_MARGIN_S
+        tick = math.floor((time_s - self.start_s - self._period_s - reach_s) * self.rate_hz)
+        while True:
+            tick_s = self.start_s + tick / self.rate_hz
+            # Where two frames are about equally near a tick, either may be chosen.
+            first_s, last_s = (self._nearest_frame_s(tick_s + side * TIMING_MARGIN_S) for side in (-1, 1))
+            if self._keeps_all:
+                first_s = last_s = self._nearest_frame_s(tick_s)
+            if last_s + reach_s > time_s:
+                return first_s - reach_s, last_s + reach_s
+            tick += 1
+
+    def _tick_at(self, time_s: float) -> int:
+        """The last tick to which this frame is nearer than the following one will be."""
+        return math.floor((time_s - self.start_s + self._period_s / 2) * self.rate_hz)
+
+    def _nearest_frame_s(self, time_s: float) -> float:
+        return self._last_frame_s + round((time_s - self._last_frame_s) / self._period_s) * self._period_s

@@ -1,0 +1,36 @@
+"""Ctrl-C and its kin, held back until the stage is stopped and the file closed."""
+
+import signal
+import threading
+from types import FrameType
+from typing import Any, Self
+
+STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
+
+
+class HeldSignals:
+    """Only the main thread gets signals; on any other this does nothing."""
+
+    def __init__(self) -> None:
+        self.received = False  # a plain flag, since a handler must take no lock
+        self.in_user_code = False  # which may never return, so there a signal raises at once
+        self._previous: dict[int, Any] = {}
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for number in STOP_SIGNALS:
+                if signal.getsignal(number) not in (signal.SIG_IGN, None):  # as nohup leaves it
+                    self._previous[number] = signal.signal(number, self._receive)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for number, handler in self._previous.items():
+            signal.signal(number, handler)
+
+    def _receive(self, number: int, frame: FrameType | None) -> None:
+        self.received = True
+        if self.in_user_code:
+            self.in_user_code = False
+            raise KeyboardInterrupt

@@ -1,0 +1,159 @@
+"""One recording in progress: picks frames, gives each its stage position, and hands it to the saver."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tracker.capture.locator import Locator
+from tracker.capture.schedule import Schedule
+from tracker.capture.shot import Shot, Snapshot
+from tracker.recording.saver import Saver
+from tracker.recording.schema import Ending, Event, FrameRow
+
+POSITION_WAIT_S = 0.5  # with the saver's own delay, keeps "saved" within a second of the live frame
+FULL_FRAME_EVERY_S = 60
+
+
+@dataclass(slots=True)
+class _Waiting:
+    shot: Shot
+    maybe_other_animal: bool
+    missed_before: int
+    camera_lost_before: int
+
+
+class Take:
+    """The loop's thread feeds it. When `ended` is set, any one thread may close it."""
+
+    def __init__(
+        self,
+        saver: Saver,
+        schedule: Schedule,
+        locator: Locator,
+        lost_after_s: float,
+        is_live: bool,
+        publish: Callable[[Snapshot | Event], None],
+        asked_to_end: Callable[[], Ending | None],
+    ) -> None:
+        self.schedule = schedule
+        self.asked_to_end = asked_to_end
+        self.ending: Ending | None = None
+        self.ended = threading.Event()
+        self._saver = saver
+        self._locator = locator
+        self._lost_after_s = lost_after_s
+        self._is_live = is_live  # a gap in footage is no loss of ours
+        self._publish = publish
+        self._waiting: deque[_Waiting] = deque()
+        self._frames = self._dropped = 0
+        self._missed = self._camera_lost = 0  # since the last frame that was picked
+        self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
+        self._next_full_frame_s = 0.0
+        self._seen_s = math.nan
+        self._is_lost = self._maybe_other_animal = self._was_overdue = False
+
+    @property
+    def has_failed(self) -> bool:
+        return self._saver.error is not None
+
+    def tell(self, time_s: float, kind: str, message: str, is_fault: bool) -> None:
+        since_start_s = time_s - self.schedule.start_s
+        event = Event(since_start_s if since_start_s > 0 else 0, kind, message, is_fault)
+        self._saver.add_event(event)
+        self._publish(event)
+
+    def offer(self, shot: Shot) -> None:
+        is_first = math.isnan(self.schedule.start_s)
+        is_picked, missed = self.schedule.offer(shot.time_s, shot.frame.lost_before)
+        self._missed += missed if self._is_live else 0
+        self._camera_lost += 0 if is_first else shot.frame.lost_before
+        self._watch_worm(shot)
+        if is_picked:
+            self._waiting.append(_Waiting(shot, self._maybe_other_animal, self._missed, self._camera_lost))
+            self._missed = self._camera_lost = 0
+        if self.schedule.is_over:
+            self.end(Ending.FINISHED)
+
+    def end(self, ending: Ending, missed: int = 0) -> None:
+        """Take no more frames. The first reason given stands."""
+        if self.ending is None:
+            self.ending = ending
+            self._missed += missed if self._is_live else 0
+
+    def save_ready(self, now_s: float) -> None:
+        while self._waiting:
+            shot = self._waiting[0].shot
+            is_overdue = self._locator.is_waiting_for(shot)
+            if is_overdue and now_s - shot.frame.time_s < POSITION_WAIT_S:
+                return
+            if is_overdue and not self._was_overdue:
+                self.tell(
+                    shot.time_s, "position unknown", "The stage did not report its position in time.", True
+                )
+            self._was_overdue = is_overdue
+            self._save(self._waiting.popleft(), self._locator.columns(shot))
+        if self.ending:
+            self.ended.set()
+
+    def close(self) -> None:
+        dropped, camera_lost = self._missed + self._refused, self._camera_lost + self._refused_camera_lost
+        self._saver.close(self.ending or Ending.ERROR, dropped + len(self._waiting), camera_lost)
+
+    def _watch_worm(self, shot: Shot) -> None:
+        gap_s = shot.time_s - self._seen_s
+        if shot.found is None:
+            if gap_s > self._lost_after_s and not self._is_lost:
+                self._is_lost = True
+                self.tell(self._seen_s, "worm lost", "The worm is out of sight.", False)
+            return
+        if gap_s > self._lost_after_s:
+            self._maybe_other_animal = True
+            message = f"A worm is in sight after {gap_s:.1f} s. It may be another animal."
+            self.tell(shot.time_s, "worm found", message, False)
+        self._seen_s, self._is_lost = shot.time_s, False
+
+    def _save(self, waiting: _Waiting, place: dict[str, Any]) -> None:
+        shot = waiting.shot
+        row = FrameRow(
+            time_s=shot.time_s - self.schedule.start_s,
+            found=shot.found is not None,
+            maybe_other_animal=waiting.maybe_other_animal,
+            dropped_before=waiting.missed_before + self._refused,
+            camera_lost_before=waiting.camera_lost_before + self._refused_camera_lost,
+            camera_frame_id=shot.frame.id,
+            camera_time_s=shot.frame.camera_time_s,
+            **_worm_columns(shot),
+            **place,
+        )
+        full_frame = shot.frame.image if row.time_s >= self._next_full_frame_s else None
+        self._dropped += waiting.missed_before
+        if not self._saver.add_frame(row, shot.crop, full_frame):
+            if not self._refused and not self.has_failed:
+                self.tell(
+                    shot.time_s, "slow disk", "The disk cannot keep up, so frames are being dropped.", True
+                )
+            self._refused, self._refused_camera_lost = row.dropped_before + 1, row.camera_lost_before
+            self._dropped += 1
+            return
+        self._refused = self._refused_camera_lost = 0
+        if full_frame is not None:
+            self._next_full_frame_s += FULL_FRAME_EVERY_S
+        saved, planned = self._saver.saved_frames, self.schedule.planned_frames
+        self._publish(Snapshot(self._frames, row, shot.frame.image, shot.crop, saved, self._dropped, planned))
+        self._frames += 1
+
+
+def _worm_columns(shot: Shot) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    if shot.true_centroid_um:
+        columns["true_x_um"], columns["true_y_um"] = shot.true_centroid_um
+    if found := shot.found:
+        columns["crop_x_px"], columns["crop_y_px"], columns["crop_width_px"], columns["crop_height_px"] = (
+            found.box
+        )
+        columns["centroid_x_px"], columns["centroid_y_px"] = found.centroid_px
+        columns["touches_edge"], columns["touches_other"] = found.touches_edge, found.touches_other
+    return columns

@@ -1,0 +1,203 @@
+"""The commands. Each imports what it needs when it runs, so that --help and info start quickly."""
+
+import signal
+import sys
+import threading
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import tracker
+from drivers.errors import InputError, WormtrackError
+
+app = typer.Typer(
+    help="Keep one crawling C. elegans under the microscope, and record it.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class FinderMethod(StrEnum):
+    AUTO = "auto"
+    PUBLISHED = "published"
+
+
+class ExportFormat(StrEnum):
+    CSV = "csv"
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False, case_sensitive=False)
+
+
+def flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+RigFile = Annotated[Path, option("RIG.toml", "The rig file.", "--rig")]
+RecordingFile = Annotated[Path, typer.Argument(metavar="FILE.h5", help="A recording.")]
+NewFile = Annotated[Path, option("PATH", "The file to write. It must not exist.", "--out")]
+
+
+@app.command()
+def record(
+    context: typer.Context,
+    rig: Annotated[
+        Path | None, option("RIG.toml", "Record with the microscope that this file describes.")
+    ] = None,
+    sim: Annotated[bool, flag("--sim", "Record a simulated worm.")] = False,
+    video: Annotated[Path | None, option("PATH", "Read a video, a TIFF stack, an image or a folder.")] = None,
+    out: Annotated[Path | None, option("FILE.h5", "Where to save. Default: named after the worm.")] = None,
+    duration: Annotated[float | None, option("SECONDS", "Default: 300, or all of a video.")] = None,
+    rate: Annotated[
+        float | None, option("HZ", "Frames saved a second. Default: 2, or all of a video's.")
+    ] = None,
+    method: Annotated[
+        FinderMethod, option("auto|published", "How to find the worm. Default: auto.")
+    ] = FinderMethod.AUTO,
+    start_px: Annotated[
+        tuple[float, float] | None, option("X Y", "Start on the worm nearest this pixel.")
+    ] = None,
+    strain: Annotated[str | None, option("TEXT", "Such as N2.")] = None,
+    worm: Annotated[str | None, option("ID", "The animal's id. Default: a new one.")] = None,
+    age: Annotated[str | None, option("TEXT", "Such as 'day 1 adult'.")] = None,
+    food: Annotated[str | None, option("TEXT", "Such as OP50.")] = None,
+    ventral_side: Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")] = None,
+    operator: Annotated[str | None, option("NAME", "Who is recording.")] = None,
+    notes: Annotated[str | None, option("TEXT", "Anything else.")] = None,
+    seed: Annotated[int | None, option("N", "Simulator: which worm and plate. Default: 0.")] = None,
+    fast: Annotated[bool, flag("--fast", "Simulator: run as quickly as possible, and repeatably.")] = False,
+    fault: Annotated[
+        list[str] | None, option("NAME[@START[+SECONDS]]", "Simulator: make something fail.")
+    ] = None,
+    fps: Annotated[float | None, option("HZ", "The frame rate of the footage, or for the camera.")] = None,
+    um_per_px: Annotated[
+        float | None, option("UM", "The footage's scale. Without it, µm stay empty.")
+    ] = None,
+) -> None:
+    """Record one worm, from --rig, --sim or --video."""
+    from tracker.cli.progress import showing_progress
+    from tracker.cli.summary import describe, has_trouble
+
+    options: dict[str, Any] = context.params | {"method": method.value, "faults": fault or ()}
+    del options["fault"]
+    try:
+        with showing_progress() as (on_frame, on_event):
+            summary = tracker.record(**options, on_frame=on_frame, on_event=on_event)
+    except tracker.RecordingInterrupted as interruption:
+        print(describe(interruption.summary))
+        raise typer.Exit(1) from None
+    print(describe(summary))
+    raise typer.Exit(int(has_trouble(summary)))
+
+
+@app.command()
+def info(
+    file: RecordingFile, as_json: Annotated[bool, flag("--json", "Print JSON, for scripts.")] = False
+) -> None:
+    """Say what a recording holds."""
+    from tracker.cli.summary import describe, to_json
+
+    with tracker.open_recording(file) as recording:
+        print((to_json if as_json else describe)(recording.summary(), recording.metadata))
+
+
+@app.command()
+def export(
+    file: RecordingFile, to: Annotated[ExportFormat, option("csv", "The format.", "--to")], out: NewFile
+) -> None:
+    """Write a recording out in another format."""
+    with tracker.open_recording(file) as recording:
+        tracker.export_csv(recording, out)
+        print(f"Wrote {len(recording)} rows to {out}.")
+        if not recording.complete:
+            print(f"The recording is not complete. Its ending: {recording.ending}.")
+
+
+@app.command()
+def repair(file: RecordingFile, out: NewFile) -> None:
+    """Copy an interrupted recording into a plain HDF5 file, for other programs."""
+    tracker.repair(file, out)
+    with tracker.open_recording(out) as recording:
+        print(f"Wrote {len(recording)} frames to {out}.")
+
+
+@app.command()
+def home(
+    rig: RigFile,
+    here: Annotated[bool, flag("--here", "Take the present position, and move nothing.")] = False,
+) -> None:
+    """Set the origin that positions and ranges refer to, at the home switches."""
+    tracker.home(rig, here=here)
+    print(f"The origin is set {'where the stage stands' if here else 'at the home switches'}.")
+
+
+@app.command()
+def move(
+    rig: RigFile,
+    to: Annotated[tuple[float, float] | None, option("X_UM Y_UM", "Go to this position.")] = None,
+    by: Annotated[
+        tuple[float, float] | None, option("X_UM Y_UM", "Jog by this step. Needs no origin.")
+    ] = None,
+) -> None:
+    """Move the stage, and print the position read back."""
+    if (target_um := to or by) is None or (to and by):
+        raise InputError("Give either --to X_UM Y_UM or --by X_UM Y_UM.")
+    print(*(round(um, 4) for um in tracker.move(rig, *target_um, relative=to is None)))
+
+
+@app.command()
+def calibrate(rig: RigFile) -> None:
+    """Measure scale, rotation, backlash and camera delay, and write them into the rig file."""
+    result = tracker.calibrate(rig)
+    print(f"Scale         {result.um_per_px:.5g} µm/px")
+    print(f"Rotation      {result.rotation_deg:.2f}°, {'' if result.mirrored else 'not '}mirrored")
+    print(f"Backlash      {result.backlash_um[0]:g} µm in x, {result.backlash_um[1]:g} µm in y")
+    print(f"Camera delay  {result.camera_delay_ms:g} ms")
+    print(f"Residual      {result.residual_px:.2f} px")
+    print(f"Written to {rig}.")
+
+
+@app.command()
+def simulate(
+    pty: Annotated[bool, flag("--pty", "Serve on a pseudo-terminal instead of a socket.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The TCP port. 0 takes a free one.")] = 0,
+    fault: Annotated[list[str] | None, option("NAME[@START[+SECONDS]]", "Make something fail.")] = None,
+) -> None:
+    """Serve a simulated stage controller on this computer, and print its port."""
+    from drivers.clock import SystemClock
+    from drivers.stages.settings import StageSettings
+    from hardware_sim.faults import Fault, Faults
+    from hardware_sim.serve import served_on_pty, served_on_socket
+    from hardware_sim.settings import SimSettings
+    from hardware_sim.x_controller import XController
+
+    faults = Faults(SystemClock(), map(Fault.parse, fault or ()))
+    controller = XController(StageSettings(driver="sim"), SimSettings(), faults)
+    with served_on_pty(controller) if pty else served_on_socket(controller, port) as name:
+        print(name, flush=True)
+        while not threading.Event().wait(0.5):
+            pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # Windows code pages
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a manual move is stopped too
+    try:
+        app()
+    except (WormtrackError, OSError) as error:
+        _fail(str(error), error, 2 if isinstance(error, InputError) else 1)
+    except Exception as error:
+        _fail(f"{error!r}. This is a fault in wormtrack: please report it.", error, 1)
+    except SystemExit as status:
+        sys.exit(1 if status.code == 128 + signal.SIGINT else status.code)
+
+
+def _fail(message: str, error: Exception, status: int) -> None:
+    print(f"Error: {message}", *getattr(error, "__notes__", ()), sep="\n", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,107 @@
+"""From a rig or a piece of footage to the camera, stage, clock and disk that the loop is given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from drivers.camera import Camera
+from drivers.cameras.footage import FootageCamera
+from drivers.cameras.gentl import GentlCamera
+from drivers.cameras.pylon import PylonCamera
+from drivers.cameras.settings import CameraSettings
+from drivers.clock import Clock, SystemClock, VirtualClock
+from drivers.errors import InputError
+from drivers.geometry import Vector
+from drivers.stage import Stage
+from drivers.stages.fixed import FixedStage
+from drivers.stages.settings import StageSettings
+from drivers.stages.smc1n import Smc1nStage
+from hardware_sim.disk import SimulatedDisk
+from tracker.calibrating.procedure import measure_calibration
+from tracker.recording.disk import Disk, RealDisk
+from tracker.settings.calibration import Calibration
+from tracker.settings.checking import changed, checked
+from tracker.settings.rig import Rig
+
+if TYPE_CHECKING:
+    from hardware_sim.microscope import SimulatedMicroscope
+
+
+@dataclass
+class Devices:
+    """Not yet opened."""
+
+    camera: Camera
+    stage: Stage
+    clock: Clock
+    rig: Rig
+    disk: Disk = field(default_factory=RealDisk)
+    is_live: bool = True  # footage cannot drop a frame or be reconnected
+    true_centroid_um: Callable[[], Vector] | None = (
+        None  # of the last frame; goes to the file and nowhere else
+    )
+
+
+def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
+    if fast and rig.has_hardware:
+        raise InputError("--fast is for the simulator only: real devices keep real time.")
+    clock = VirtualClock() if fast else SystemClock()
+    settings = _camera_table(rig)
+    if settings.driver != "sim":
+        camera = {"pylon": PylonCamera, "gentl": GentlCamera}[settings.driver](settings, clock)
+        return Devices(camera, rig_stage(rig, clock), clock, rig)
+    microscope = _simulated(rig, clock)
+    stage = microscope.stage if _stage_table(rig).driver == "sim" else rig_stage(rig, clock)
+    disk = SimulatedDisk(RealDisk(), clock, microscope.faults)
+    seen = microscope.camera
+    return Devices(seen, stage, clock, rig, disk, true_centroid_um=lambda: seen.truth.centroid_um)
+
+
+def rig_stage(rig: Rig, clock: Clock) -> Stage:
+    settings = _stage_table(rig)
+    match settings.driver:
+        case "smc1n":
+            return Smc1nStage(settings, clock)
+        case "sim":
+            return _simulated(rig, clock).stage
+        case "none":
+            return FixedStage(clock)
+
+
+def footage_devices(path: Path, fps: float | None, um_per_px: float | None) -> Devices:
+    clock = VirtualClock()
+    calibration = None if um_per_px is None else checked(Calibration, {"um_per_px": um_per_px})
+    rig = Rig(calibration=calibration)
+    return Devices(FootageCamera(path, clock, fps), FixedStage(clock), clock, rig, is_live=False)
+
+
+def with_simulator_calibrated(rig: Rig) -> Rig:
+    """Measure a simulated rig as a real one is measured: beforehand, from test moves on another plate."""
+    if rig.calibration or rig.has_hardware or _stage_table(rig).driver != "sim":
+        return rig
+    world = changed(rig.simulator, seed=0, faults=(), texture=1)
+    twin = rig_devices(
+        changed(rig, simulator=world, camera=changed(_camera_table(rig), frame_rate_hz=30)), fast=True
+    )
+    with twin.stage, twin.camera:
+        return changed(rig, calibration=measure_calibration(twin.camera, twin.stage, twin.clock))
+
+
+def _simulated(rig: Rig, clock: Clock) -> "SimulatedMicroscope":
+    from hardware_sim.microscope import SimulatedMicroscope  # loads numba, which real rigs do not need
+
+    camera = rig.camera if rig.camera and rig.camera.driver == "sim" else None
+    return SimulatedMicroscope(clock, rig.simulator, camera, rig.stage)
+
+
+def _camera_table(rig: Rig) -> CameraSettings:
+    if rig.camera is None:
+        raise InputError("The rig file has no [camera] table. Add one, with a driver.")
+    return rig.camera
+
+
+def _stage_table(rig: Rig) -> StageSettings:
+    if rig.stage is None:
+        raise InputError('The rig file has no [stage] table. Add one; for a fixed camera, driver = "none".')
+    return rig.stage

@@ -1,0 +1,95 @@
+"""Reading a rig.toml, and writing a calibration into it."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import InvalidCharInStringError, ParseError, TOMLKitError
+
+from drivers.errors import InputError
+from tracker.settings.calibration import Calibration
+from tracker.settings.checking import changed, checked
+from tracker.settings.rig import Rig
+
+LARGEST_BYTES = 100_000
+BACKSLASH_ADVICE = "Put text that has backslashes in single quotes, as in 'C:\\Program Files\\camera.cti'."
+
+
+def load_rig(path: str | Path) -> Rig:
+    path = Path(path)
+    tables = _tidy(_read(path).unwrap(), path)
+    rig = checked(Rig, {name: table for name, table in tables.items() if table != {}}, str(path))
+    if rig.camera and rig.camera.cti:
+        return changed(rig, camera=changed(rig.camera, cti=path.parent / rig.camera.cti))
+    return rig
+
+
+def save_calibration(path: Path, calibration: Calibration) -> None:
+    """Keeps everything else, comments included. A crash leaves the old file or the new one."""
+    document = _read(path)
+    table = document.setdefault(_as_typed("calibration", document), tomlkit.table())
+    for key, value in calibration.model_dump(mode="json", exclude_none=True).items():
+        table[_as_typed(key, table)] = value
+    target = path.resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            with draft.open("w", encoding="utf-8") as file:
+                file.write(tomlkit.dumps(document))
+                file.flush()
+                os.fsync(file)
+            shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {path} ({error.strerror}). Put this in it yourself:\n"
+            f"[calibration]\n{tomlkit.dumps(table)}"
+        ) from error
+
+
+def _read(path: Path) -> tomlkit.TOMLDocument:
+    if not path.is_file():
+        raise InputError(f"There is no rig file at {path}. Check the path.")
+    if path.stat().st_size > LARGEST_BYTES:
+        raise InputError(
+            f"{path} is over {LARGEST_BYTES // 1000} kB, too large for a rig file. Check the path."
+        )
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return tomlkit.parse(text)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from None
+    except ParseError as error:
+        line = ["", *text.split("\n"), ""][error.line].strip()
+        advice = "Write key = value, with text in straight quotes and numbers like 0.25, with no unit."
+        if isinstance(error, InvalidCharInStringError) or "\\" in line:
+            advice = BACKSLASH_ADVICE
+        raise InputError(f"{path}: cannot read line {error.line}, `{line:.100}`. {advice}") from None
+    except (TOMLKitError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _tidy(table: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Letter case does not matter in keys and driver names."""
+    tidy: dict[str, Any] = {}
+    for typed_key, value in table.items():
+        key = typed_key.lower()
+        if key in tidy:
+            raise InputError(f"{path}: {key} is given twice. Remove one.")
+        if isinstance(value, str) and any(character < " " for character in value):
+            raise InputError(
+                f"{path}: a backslash in {key} was read as a control character. {BACKSLASH_ADVICE}"
+            )
+        if key == "driver" and isinstance(value, str):
+            value = value.strip().lower().replace("-", "")
+        tidy[key] = _tidy(value, path) if isinstance(value, dict) else value
+    return tidy
+
+
+def _as_typed(key: str, table: dict[str, Any]) -> str:
+    return next((typed for typed in table if typed.lower() == key), key)

@@ -1,0 +1,1 @@
+"""Keeping the worm in view by moving the stage."""

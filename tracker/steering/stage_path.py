@@ -1,0 +1,60 @@
+"""Where the stage was at any recent moment, from what its controller reported."""
+
+import bisect
+import math
+import threading
+from typing import NamedTuple
+
+from drivers.geometry import Rectangle, Vector
+
+KEPT_SAMPLES = 4000  # 20 s of unbroken motion, far more than any frame waits
+
+
+class Place(NamedTuple):
+    reported_um: Vector
+    table_um: Vector  # allowing for backlash
+    speed_um_per_s: float
+
+
+class StagePath:
+    """Written by the stage's thread, read by any."""
+
+    def __init__(self, backlash_um: tuple[float, float]) -> None:
+        self._play_um = Rectangle(*((-um / 2, um / 2) for um in backlash_um))
+        self._times_s: list[float] = []
+        self._samples: list[tuple[Vector, Vector] | None] = []
+        self._table_um: Vector | None = None
+        self._lock = threading.Lock()
+        self.known_until_s = -math.inf
+
+    def add(self, time_s: float, reported_um: Vector | None) -> None:
+        """None: the position is unknown from the previous sample to the next."""
+        sample = None
+        if reported_um is not None:
+            # The table stays put until the screw has taken up the play.
+            lag_um = self._play_um.nearest((self._table_um or reported_um) - reported_um)
+            self._table_um = reported_um + lag_um
+            sample = reported_um, self._table_um
+        with self._lock:
+            if len(self._samples) >= 2 * KEPT_SAMPLES:
+                del self._times_s[:KEPT_SAMPLES], self._samples[:KEPT_SAMPLES]
+            self.known_until_s = max(time_s, self.known_until_s)
+            self._times_s.append(self.known_until_s)
+            self._samples.append(sample)
+
+    def at(self, time_s: float, *, at_rest_since: bool = False) -> Place | None:
+        """None where unknown. Only a caller that knows the stage to be at rest may look past the end."""
+        with self._lock:
+            index = bisect.bisect_left(self._times_s, time_s)
+            if index == len(self._samples):
+                last = self._samples[-1] if at_rest_since and self._samples else None
+                return last and Place(*last, 0)
+            before, after = self._samples[index - 1] if index else None, self._samples[index]
+            if before is None or after is None:
+                return None
+            span_s = self._times_s[index] - self._times_s[index - 1]
+            share = (time_s - self._times_s[index - 1]) / span_s
+        reported_um, table_um = (
+            start + (end - start) * share for start, end in zip(before, after, strict=True)
+        )
+        return Place(reported_um, table_um, abs(after[1] - before[1]) / span_s)
