@@ -10,6 +10,7 @@ from typing import Any
 from drivers.camera import Image
 from drivers.clock import Clock, Worker
 from tracker.recording.disk import Disk, DiskFullError, RealDisk, disk_error
+from tracker.recording.images import encode
 from tracker.recording.schema import Ending, Event, FrameRow, Outcome
 from tracker.recording.writer import NewFrame, Writer
 
@@ -20,7 +21,7 @@ BATCH_BYTES = 2_000_000
 POLL_S = 0.2
 SYNC_INTERVAL_S = 0.15  # of real time, since a fast simulation would otherwise do little but sync
 MAX_COMPRESSED_BYTES_PER_S = 20_000_000  # of crops: a fraction of what one core can compress
-MAX_COMPRESSED_BACKLOG_BYTES = 32_000_000
+MAX_COMPRESSING_S = 0.1  # in one batch, so that a busy computer does not delay saving
 
 
 class Saver:
@@ -39,7 +40,7 @@ class Saver:
         self._text_log = Path(f"{path.absolute()}.log")
         self._clock = clock
         self._rate_hz = float(metadata.get("rate_hz") or 0)
-        self._frames: deque[NewFrame] = deque()
+        self._frames: deque[tuple[FrameRow, Image | None, Image | None]] = deque()
         self._events: deque[Event] = deque()
         self._skipped_events = 0
         # Each of these two is changed by one thread only, so they need no lock.
@@ -64,11 +65,7 @@ class Saver:
         backlog_bytes = self._backlog_bytes()
         if self.error or self._closing.is_set() or backlog_bytes + size_bytes > MAX_QUEUED_BYTES:
             return False
-        compress = (
-            backlog_bytes < MAX_COMPRESSED_BACKLOG_BYTES
-            and _queued_bytes(crop) * self._rate_hz <= MAX_COMPRESSED_BYTES_PER_S
-        )
-        self._frames.append(NewFrame(row, _own(crop), _own(full_frame), compress))
+        self._frames.append((row, _own(crop), _own(full_frame)))
         self._added_bytes += size_bytes
         self._frames_due += 1 + row.dropped_before
         self._camera_frames_lost += row.camera_lost_before
@@ -132,9 +129,17 @@ class Saver:
 
     def _write_batch(self) -> None:
         frames, size_bytes = [], 0
-        while self._frames and size_bytes < 2 * BATCH_BYTES:
-            frames.append(frame := self._frames.popleft())
-            size_bytes += _queued_bytes(frame.crop, frame.full_frame)
+        deadline_s = self._clock.now() + MAX_COMPRESSING_S
+        for _ in range(len(self._frames)):
+            if size_bytes >= 2 * BATCH_BYTES:
+                break
+            row, crop, full_frame = self._frames.popleft()
+            compress = self._clock.now() < deadline_s and (
+                _queued_bytes(crop) * self._rate_hz <= MAX_COMPRESSED_BYTES_PER_S
+            )
+            stored_full_frame = None if full_frame is None else encode(full_frame, compress)
+            frames.append(NewFrame(row, encode(crop, compress), stored_full_frame))
+            size_bytes += _queued_bytes(crop, full_frame)
         self._writer.append(frames, self._take_events())
         self._done_bytes += size_bytes
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from drivers.camera import Image
-from tracker.recording import contents, images, log
+from tracker.recording import contents, log
 from tracker.recording.disk import Disk, DiskFullError, disk_error
 from tracker.recording.files import check_folder, new_file
+from tracker.recording.images import StoredImage
 from tracker.recording.schema import Event, FrameRow, Outcome
 from tracker.recording.sealing import seal
 
@@ -16,9 +16,8 @@ RESERVE_BYTES = 32_000_000  # left free for closing, and for other programs that
 
 class NewFrame(NamedTuple):
     row: FrameRow
-    crop: Image | None
-    full_frame: Image | None = None
-    compress: bool = True
+    crop: StoredImage
+    full_frame: StoredImage | None
 
 
 class _Progress(NamedTuple):
@@ -53,9 +52,9 @@ class Writer:
         self._unsynced_events += events
         batch = self._batch_of_events()
         for number, frame in enumerate(frames, self._written.frames):
-            contents.add_frame(batch, number, frame.row, images.encode(frame.crop, frame.compress))
+            contents.add_frame(batch, number, frame.row, frame.crop)
             if frame.full_frame is not None:
-                contents.add_full_frame(batch, number, images.encode(frame.full_frame, frame.compress))
+                contents.add_full_frame(batch, number, frame.full_frame)
         self._check_room_to_close(batch, len(frames))
         self._write(batch, len(frames))
 

@@ -17,6 +17,7 @@ from tests.tracker.recording.samples import EVENT, METADATA, check_frames, frame
 from tracker.recording import saver as saver_module
 from tracker.recording.disk import RealDisk
 from tracker.recording.files import WINDOWS_RESERVED
+from tracker.recording.images import encode
 from tracker.recording.reader import open_recording
 from tracker.recording.saver import Saver
 from tracker.recording.schema import Ending, Event, FrameRow
@@ -215,8 +216,12 @@ def test_compression_is_skipped_at_high_rates(path, clock, rate_hz, compressed):
         assert file["crops/compressed"][0] == compressed
 
 
-def test_compression_is_skipped_behind_a_backlog(path, clock, monkeypatch):
-    monkeypatch.setattr(saver_module, "MAX_COMPRESSED_BACKLOG_BYTES", 150_000)
+def test_compression_is_skipped_when_it_would_delay_saving(path, clock, monkeypatch):
+    def encode_slowly(image, compress):
+        clock.sleep(0.06)
+        return encode(image, compress)
+
+    monkeypatch.setattr(saver_module, "encode", encode_slowly)
     saver = Saver(path, METADATA, clock)
     for _ in range(4):
         saver.add_frame(FrameRow(0, True), FLAT)
