@@ -4,29 +4,43 @@ import math
 
 from drivers.camera import Image
 from tracker.finding import judge
-from tracker.finding.body import Body, Guess, measure
+from tracker.finding.animal import Animal
+from tracker.finding.body import Body
 from tracker.finding.found import Box, Found, Point
 from tracker.finding.search import search
+from tracker.finding.window import look_near
+
+ENOUGH = 0.2
+SURE = 0.7
 
 
 class AutoFinder:
     def __init__(self, start_px: Point | None) -> None:
-        self._near_px = start_px
-        self._known: Guess | None = None
+        self._start_px = start_px
+        self._animal: Animal | None = None
 
     def find(self, frame: Image) -> Found | None:
-        known = self._known
-        body = measure(frame, known) if known else None
-        if not (known and body and judge.likeness(body, known) > 0.3):
-            near = self._near_px or Box.of_frame(frame.shape).middle_px
-            bodies = search(frame)
-            best = max(map(judge.wormlikeness, bodies), default=0)
-            if best < 0.3:
-                return None
-            body = min(
-                (b for b in bodies if judge.wormlikeness(b) > 0.7 * best),
-                key=lambda b: math.dist(b.centroid_px, near),
+        animal = self._animal
+        body = look_near(frame, animal.guess) if animal else None
+        if not (animal and body and judge.likeness(body, animal.guess) > 0.3):
+            near = (
+                animal.guess.box.middle_px
+                if animal
+                else self._start_px or Box.of_frame(frame.shape).middle_px
             )
-        self._known, self._near_px = body.guess, body.centroid_px
-        box = body.mask.box.grown(1.2 * body.width_px + 4, frame.shape)
-        return Found(box, body.centroid_px, body.area_px, body.cut_px > 0, False, body.mask)
+            scored = [(judge.wormlikeness(b), b) for b in search(frame, near)]
+            scored = [(s * math.sqrt(b.contrast * b.length_px), b) for s, b in scored if s > ENOUGH]
+            if not scored:
+                return None
+            best = max(s for s, _ in scored)
+            body = min(
+                (b for s, b in scored if s > 0.5 * best), key=lambda b: math.dist(b.box.middle_px, near)
+            )
+            animal = self._animal = Animal(body, 1)
+        joined = animal.is_joined(body)
+        animal.learn(body)
+        box = body.box.grown(
+            max(1.2 * animal.guess.width_px, 0.07 * animal.guess.area_px / animal.guess.width_px) + 4,
+            frame.shape,
+        )
+        return Found(box, body.centroid_px(), body.area_px, body.cut_px > 0, joined, body.mask)

@@ -1,7 +1,8 @@
 """What the finder reports about one frame."""
 
+import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -37,8 +38,28 @@ class Box(NamedTuple):
         bottom = min(self.y + self.height + margin, shape[0])
         return Box(x, y, right - x, bottom - y)
 
+    def rounded(self, step_x: int, step_y: int, shape: tuple[int, ...]) -> "Box":
+        """Enlarged to sides that the steps divide, as far as a frame of this shape allows."""
+        width = min(self.width + -self.width % step_x, shape[1])
+        height = min(self.height + -self.height % step_y, shape[0])
+        x = min(max(self.x - (width - self.width) // 2, 0), shape[1] - width)
+        return Box(x, min(self.y, shape[0] - height), width, height)
+
+    def holds(self, inner: "Box") -> bool:
+        return (
+            0 <= inner.x - self.x <= self.width - inner.width
+            and 0 <= inner.y - self.y <= self.height - inner.height
+        )
+
     def touches_edge(self, shape: tuple[int, ...]) -> bool:
         return 0 in (self.x, self.y, shape[1] - self.x - self.width, shape[0] - self.y - self.height)
+
+
+def paste(pixels: Bytes, box: Box, outer: Box) -> Bytes:
+    """An image of `outer` that holds these pixels at `box`, and 0 elsewhere."""
+    image = np.zeros((outer.height, outer.width), np.uint8)
+    image[Box(box.x - outer.x, box.y - outer.y, box.width, box.height).slices] = pixels
+    return image
 
 
 class Patch(NamedTuple):
@@ -51,6 +72,11 @@ class Patch(NamedTuple):
     def step_px(self) -> tuple[float, float]:
         """Frame pixels to one of its own, in x and y."""
         return self.box.width / self.pixels.shape[1], self.box.height / self.pixels.shape[0]
+
+    @property
+    def scale(self) -> float:
+        """The mean of the two steps, which differ only by rounding."""
+        return math.sqrt(self.box.width * self.box.height / self.pixels.size)
 
     def point_in_frame(self, x: float, y: float) -> Point:
         step_x, step_y = self.step_px
@@ -74,12 +100,10 @@ class Found:
 
     def mask(self) -> NDArray[np.bool_]:
         """Which pixels of the crop are worm."""
-        mask = np.zeros((self.box.height, self.box.width), bool)
-        if self.body is not None:
-            x, y, width, height = self.body.box
-            inside = Box(x - self.box.x, y - self.box.y, width, height)
-            mask[inside.slices] = cv2.resize(self.body.pixels, (width, height)) > 127
-        return mask
+        if self.body is None:
+            return np.zeros((self.box.height, self.box.width), bool)
+        pixels, box = self.body
+        return paste(cast(Bytes, cv2.resize(pixels, (box.width, box.height))), box, self.box) > 127
 
     def outlines_px(self) -> list[NDArray[np.int32]]:
         """Closed rows of x, y in the frame: the body's outline, and that of each hole in a coil."""

@@ -7,8 +7,10 @@ import numpy as np
 
 from drivers.camera import Image
 from tracker.finding.found import Box, Bytes, Found, Patch
+from tracker.finding.segment import SIGMAS, above
+from tracker.finding.shape import pieces
 
-SIGMAS = 3
+SAMPLED_ROWS = 8
 VARIANCE_ERROR = 1e-10  # of the mean square; well above the rounding in OpenCV's one-pass sums
 
 
@@ -40,22 +42,29 @@ def _darkest_limit(frame: Image) -> int:
 
 
 def _largest_component(mask: Bytes) -> Patch | None:
-    """Of equals, the first in reading order. Only those whose box could hold a winner are counted."""
-    contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    if not contours:
+    """Of equals, the first in reading order. The mask holds 0 and 1, and is written over."""
+    total = cv2.countNonZero(mask)
+    if not total:
         return None
-    parents = hierarchy.reshape(-1, 4)[:, 3].tolist()
-    outlines = [(cv2.boundingRect(c), c) for c, parent in zip(contours, parents, strict=True) if parent < 0]
-    outlines.sort(key=lambda outline: -outline[0][2] * outline[0][3])
+    # A worm usually holds most of the dark pixels, and then no other component need be looked at.
+    sample = np.flatnonzero(mask[::SAMPLED_ROWS].view(bool))
+    if len(sample):
+        row, x = divmod(int(sample[len(sample) // 2]), mask.shape[1])
+        area, _, _, rectangle = cv2.floodFill(mask, None, (x, row * SAMPLED_ROWS), 2, flags=8)
+        if 2 * area > total:
+            box = Box(*rectangle)
+            return Patch(above(mask[box.slices], 1), box)
+    return _largest_by_outlines(above(mask, 0))
+
+
+def _largest_by_outlines(mask: Bytes) -> Patch | None:
+    """Only components whose box could hold a winner are counted."""
     best, best_rank = None, (0, 0, 0)
-    for rectangle, contour in outlines:
-        box = Box(*rectangle)
-        if box.width * box.height < best_rank[0]:
+    for piece in sorted(pieces(mask), key=lambda piece: -piece.box.width * piece.box.height):
+        if piece.box.width * piece.box.height < best_rank[0]:
             break
-        x, y = contour.ravel()[:2].tolist()  # an outline starts at its component's first pixel
-        pixels = mask[box.slices].copy()
-        area = cv2.floodFill(pixels, None, (x - box.x, y - box.y), 255, flags=8)[0]
-        if (area, -y, -x) > best_rank:
-            cv2.threshold(pixels, 1, 255, cv2.THRESH_BINARY, dst=pixels)
-            best, best_rank = Patch(pixels, box), (area, -y, -x)
+        pixels = piece.cut_from(mask)
+        rank = cv2.countNonZero(pixels), -piece.box.y, -piece.first_x
+        if rank > best_rank:
+            best, best_rank = Patch(pixels, piece.box), rank
     return best

@@ -1,7 +1,5 @@
-"""From a contrast image to the pixels of one body."""
+"""From a contrast image to the pixels of one body. Masks are 255 on the body and 0 off it."""
 
-import math
-from collections.abc import Sequence
 from typing import cast
 
 import cv2
@@ -12,41 +10,58 @@ from tracker.finding.found import Bytes
 from tracker.finding.lighting import odd, square
 
 SIGMAS = 3
-EDGE_SHARE = 0.45  # an outline runs at about half the contrast of the body beside it
-PALEST_SHARE = 0.3  # a head or tail, against the mid-body
+CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
+PALEST_SHARE = 0.22  # a head or a tail
+TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it
+FAINTEST = 10  # of 255
+
+# From a pixel's share of the contrast beside it. The flat ends absorb noise and the body's texture.
+COVERAGE = np.interp(np.arange(256) / 255, (0.15, 0.75), (0, 255)).astype(np.uint8)
 
 
-def background_limit(contrast: Bytes, below: float) -> float:
-    """Mean + 3σ of the contrast, over the pixels that are too faint to be worm."""
-    mean, deviation = cv2.meanStdDev(contrast, mask=(contrast < below).view(np.uint8))
-    return float(mean.item() + SIGMAS * deviation.item())
+def above(contrast: Bytes | MatLike, limit: float) -> Bytes:
+    return cast(Bytes, cv2.threshold(contrast, limit, 255, cv2.THRESH_BINARY)[1])
 
 
-def foreground(contrast: Bytes, limit: float, width_px: float) -> Bytes:
-    """255 where the contrast passes both the limit and half of the strongest contrast nearby.
+def near(mask: Bytes | MatLike, reach_px: float) -> Bytes:
+    return cast(Bytes, cv2.dilate(mask, square(odd(2 * reach_px))))
 
-    A body that fades towards its tips stays whole, while a fainter track that touches it is cut off.
+
+def statistics(image: Bytes | MatLike, mask: Bytes | MatLike) -> tuple[float, float]:
+    """Mean and standard deviation under the mask; 0, 0 if it is empty."""
+    mean, deviation = cv2.meanStdDev(image, mask=mask)
+    return mean.item(), deviation.item()
+
+
+def candidates(contrast: Bytes, width_px: float) -> Bytes:
+    """Whatever passes the background's mean + 3σ, and is not outshone by something beside it."""
+    sample = np.ascontiguousarray(contrast[::3, ::3])
+    limit = 2 * float(np.median(sample)) + 4  # from below, since a worm can cover a third of a tight crop
+    for _ in range(2):
+        mean, deviation = statistics(sample, (sample <= limit).view(np.uint8))
+        limit = mean + SIGMAS * deviation
+    beside = cv2.convertScaleAbs(near(contrast, 3 * width_px), alpha=0.45)
+    return _closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
+
+
+def bodies(contrast: Bytes, level: float, width_px: float) -> Bytes:
+    """Bodies of this contrast and width: their cores, grown as far as the background allows.
+
+    Only what is thinner than a body counts as background here, so noise and the walls of tracks raise
+    the limit, and a long pale head does not.
     """
-    nearby = cv2.dilate(contrast, square(odd(1.5 * width_px)))
-    edge = cv2.max(cv2.convertScaleAbs(nearby, alpha=EDGE_SHARE), limit)  # type: ignore[call-overload]
-    return cast(Bytes, cv2.compare(contrast, edge, cv2.CMP_GT))
+    core = _closed(above(contrast, CORE_SHARE * level))
+    thin = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, square(odd(width_px)))
+    mean, deviation = statistics(thin, ~near(core, 0.7 * width_px))
+    return core | above(contrast, max(mean + TRACK_SIGMAS * deviation, PALEST_SHARE * level))
 
 
-def outlines(mask: Bytes, shortest_px: float) -> Sequence[MatLike]:
-    """The outer outline of each piece, unless it is shorter than this."""
-    contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
-    return [c for c in contours if len(c) >= shortest_px and cv2.contourArea(c, oriented=True) <= 0]
+def _closed(mask: Bytes) -> Bytes:
+    """With gaps of a pixel or two filled, such as a bright gut leaves."""
+    return cast(Bytes, cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)))
 
 
-def piece(mask: Bytes, outline: MatLike) -> Bytes:
-    """The mask with only the piece that has this outline. Its holes stay open."""
-    filled = mask.copy()
-    cv2.floodFill(filled, None, outline.ravel()[:2].tolist(), 1, flags=8)
-    return cast(Bytes, cv2.compare(filled, 1, cv2.CMP_EQ))  # type: ignore[call-overload]
-
-
-def ribbon(area_px: float, perimeter_px: float) -> tuple[float, float]:
-    """Length and width of the rectangle with this area and perimeter, which bending does not change."""
-    quarter = perimeter_px / 4
-    length_px = max(quarter + math.sqrt(max(quarter**2 - area_px, 0)), math.sqrt(area_px))
-    return length_px, area_px / length_px
+def coverage(contrast: Bytes, body: Bytes) -> Bytes:
+    """How much of each pixel the body covers, 0 to 255. A pale head counts as much as a dark gut."""
+    share = cv2.divide(contrast, near(contrast & body, 2), scale=255)  # 0 away from the body
+    return cast(Bytes, cv2.LUT(share, COVERAGE))

@@ -1,0 +1,74 @@
+"""Look closely where an object is expected, at the scale that suits it."""
+
+import math
+
+from drivers.camera import Image
+from tracker.finding import segment
+from tracker.finding.body import Body, Guess, body_of, joined
+from tracker.finding.found import Box, Patch
+from tracker.finding.lighting import shrink, view_of
+from tracker.finding.shape import Piece, pieces
+
+WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
+MARGIN_WIDTHS = 2
+TRIES = 4
+WHOLE_SHARE = 0.85  # of its usual area; a body with less may be in pieces
+
+
+def step_for(width_px: float) -> int:
+    return max(round(width_px / WORKING_WIDTH_PX), 1)
+
+
+def look_near(frame: Image, guess: Guess) -> Body | None:
+    """The object most like the guess, from a window that grows until it holds all of it."""
+    margin_px = MARGIN_WIDTHS * guess.width_px + 2
+    window = guess.box.grown(margin_px, frame.shape)
+    if min(window.width, window.height) <= 0:  # the frames have become smaller
+        return None
+    for _ in range(TRIES):
+        body = _look_in(frame, window, guess)
+        if body is None or window.holds(body.box.grown(guess.width_px, frame.shape)):
+            return body
+        margin_px *= 2
+        window = body.box.grown(margin_px, frame.shape)
+    return None  # it goes on and on: a track or an edge
+
+
+def _look_in(frame: Image, window: Box, guess: Guess) -> Body | None:
+    step_px = step_for(guess.width_px)
+    window = window.rounded(16 * step_px, step_px, frame.shape)
+    at_edge = guess.box.touches_edge(frame.shape)
+    view = view_of(
+        shrink(frame, window, step_px), guess.width_px / step_px, guess.bright, frame.shape, at_edge
+    )
+    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px)
+    found = pieces(mask, 3 * view.width_px)
+    if not found:
+        return None
+    if len(found) > 1:
+        found.sort(key=lambda piece: _misfit(piece, view.contrast, guess))
+    body = body_of(view, mask, found[0])
+    for piece in found[1:]:
+        if body.area_px > WHOLE_SHARE * guess.area_px:
+            break
+        other = body_of(view, mask, piece)
+        if _belongs(other, body, guess):
+            body = joined(body, other)
+    return body
+
+
+def _misfit(piece: Piece, patch: Patch, guess: Guess) -> float:
+    box = patch.box_in_frame(*piece.box)
+    moved = math.dist(box.middle_px, guess.box.middle_px) / max(guess.box.width, guess.box.height)
+    return abs(math.log(piece.area_px * patch.scale**2 / guess.area_px)) + moved
+
+
+def _belongs(other: Body, body: Body, guess: Guess) -> bool:
+    """Whether it is a missing part, cut off by a glint or by the frame's edge."""
+    if other.contrast < segment.CORE_SHARE * guess.contrast:
+        return False
+    if body.area_px + other.area_px > guess.area_px / WHOLE_SHARE:
+        return False
+    whole = Box.of_frame(body.view.grey.shape)
+    beside = segment.near(body.mask_in(whole), body.view.width_px) & other.mask_in(whole)
+    return bool(beside.any() or (body.cut_px and other.cut_px))
