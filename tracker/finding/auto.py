@@ -4,43 +4,109 @@ import math
 
 from drivers.camera import Image
 from tracker.finding import judge
-from tracker.finding.animal import Animal
+from tracker.finding.animal import SURE_SCORE, Animal
 from tracker.finding.body import Body
+from tracker.finding.contact import own_part
 from tracker.finding.found import Box, Found, Point
-from tracker.finding.search import search
-from tracker.finding.window import look_near
+from tracker.finding.search import Sighting, search
+from tracker.finding.window import look_everywhere, look_near, step_for
 
-ENOUGH = 0.2
-SURE = 0.7
+ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
+ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
+RIVAL_MERITS = 2  # of two objects, one with this many times the other's merit is the worm
+DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
+RIGID_FRAMES = 100  # between searches for something better than an object that has never bent
+MARGIN_WIDTHS, MARGIN_LENGTHS, MARGIN_PX = 1.2, 0.07, 3  # a tip too pale to see is no longer than this
 
 
 class AutoFinder:
     def __init__(self, start_px: Point | None) -> None:
         self._start_px = start_px
         self._animal: Animal | None = None
+        self._last: Found | None = None
+        self._missing_frames = 0
 
     def find(self, frame: Image) -> Found | None:
-        animal = self._animal
-        body = look_near(frame, animal.guess) if animal else None
-        if not (animal and body and judge.likeness(body, animal.guess) > 0.3):
-            near = (
-                animal.guess.box.middle_px
-                if animal
-                else self._start_px or Box.of_frame(frame.shape).middle_px
-            )
-            scored = [(judge.wormlikeness(b), b) for b in search(frame, near)]
-            scored = [(s * math.sqrt(b.contrast * b.length_px), b) for s, b in scored if s > ENOUGH]
-            if not scored:
+        body = self._follow(frame, self._animal) if self._animal else None
+        if body is None:
+            body = self._acquire(frame)
+        if body is None or self._animal is None:
+            self._missing_frames += 1
+            self._last = None
+        else:
+            self._missing_frames = 0
+            self._last = self._report(body, self._animal)
+        return self._last
+
+    def _follow(self, frame: Image, animal: Animal) -> Body | None:
+        body = None if self._missing_frames else look_near(frame, animal.guess)
+        if body is None or judge.likeness(body, animal.guess) < ENOUGH_LIKENESS:
+            if not animal.is_settled:
+                self._animal = None
                 return None
-            best = max(s for s, _ in scored)
-            body = min(
-                (b for s, b in scored if s > 0.5 * best), key=lambda b: math.dist(b.box.middle_px, near)
-            )
-            animal = self._animal = Animal(body, 1)
-        joined = animal.is_joined(body)
-        animal.learn(body)
-        box = body.box.grown(
-            max(1.2 * animal.guess.width_px, 0.07 * animal.guess.area_px / animal.guess.width_px) + 4,
-            frame.shape,
-        )
-        return Found(box, body.centroid_px(), body.area_px, body.cut_px > 0, joined, body.mask)
+            return _find_again(frame, animal)
+        if not animal.is_settled:
+            sighting = Sighting(body, judge.wormlikeness(body))
+            if sighting.score < ENOUGH_SCORE / 2:
+                self._animal = None
+                return None
+            animal.best = max(animal.best, sighting, key=lambda sighting: sighting.score)
+        return self._rival(frame, animal) or body
+
+    def _rival(self, frame: Image, animal: Animal) -> Body | None:
+        """Now and then, leave an object that has not proved to be alive for a far better one."""
+        if not animal.is_settled and animal.frames % DOUBT_FRAMES == 0:
+            finest_step_px = 1
+        elif not animal.has_bent and animal.frames % RIGID_FRAMES == 0:
+            finest_step_px = step_for(animal.guess.width_px)  # nothing smaller could be far better
+        else:
+            return None
+        sightings = search(frame, animal.guess.box.middle_px, ENOUGH_SCORE, finest_step_px)
+        if sightings and sightings[0].merit > RIVAL_MERITS * animal.best.merit:
+            return self._adopt(sightings[0])
+        return None
+
+    def _acquire(self, frame: Image) -> Body | None:
+        if self._animal is None:
+            near_px, least_score = self._start_px or Box.of_frame(frame.shape).middle_px, ENOUGH_SCORE
+        elif self._missing_frames % DOUBT_FRAMES == 0:  # the light, the zoom or the animal may have changed
+            near_px = self._animal.guess.box.middle_px
+            least_score = max(min(self._animal.best.score, SURE_SCORE) * 0.7, ENOUGH_SCORE)
+        else:
+            return None
+        sightings = search(frame, near_px, least_score)
+        if not sightings:
+            return None
+        if self._animal is None and self._start_px:
+            pointed = min(sightings, key=lambda sighting: sighting.body.distance_px(near_px))
+            if pointed.body.distance_px(near_px) < pointed.body.width_px:
+                return self._adopt(pointed, alive=True)
+        worms = [sighting for sighting in sightings if RIVAL_MERITS * sighting.merit >= sightings[0].merit]
+        return self._adopt(min(worms, key=lambda sighting: math.dist(sighting.body.box.middle_px, near_px)))
+
+    def _adopt(self, sighting: Sighting, alive: bool = False) -> Body:
+        self._animal = Animal(sighting)
+        self._animal.has_bent = alive
+        return sighting.body
+
+    def _report(self, body: Body, animal: Animal) -> Found:
+        cover, box = body.cover(), body.box
+        in_company = animal.has_company(body)
+        if in_company and self._last and self._last.body:
+            cover = own_part(cover, self._last.body, self._last.area_px)
+            box = cover.box
+        animal.learn(body, box)
+        width_px, area_px = animal.guess.width_px, animal.guess.area_px
+        margin_px = max(MARGIN_WIDTHS * width_px, MARGIN_LENGTHS * area_px / width_px) + MARGIN_PX
+        crop = body.box.grown(margin_px, body.view.frame_shape)
+        centroid_px, area_px = cover.centroid_and_area()
+        return Found(crop, centroid_px, area_px, body.cut_px > 0, in_company, cover)
+
+
+def _find_again(frame: Image, animal: Animal) -> Body | None:
+    """The known animal anywhere in the frame. Its looks count for more than its shape, which an edge may cut."""
+    body = look_everywhere(frame, animal.guess)
+    if body is None or judge.likeness(body, animal.guess) < 2 * ENOUGH_LIKENESS:
+        return None
+    entering = body.cut_px and not animal.has_company(body) and judge.evidence(body)["stands out"] > 0.3
+    return body if entering or judge.wormlikeness(body) >= ENOUGH_SCORE / 2 else None

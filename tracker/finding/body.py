@@ -45,13 +45,19 @@ class Body(NamedTuple):
         """The mask on a larger part of the view."""
         return paste(self.mask.pixels, self.place, place)
 
-    def centroid_px(self) -> Point:
-        """The middle of the area, with each pixel on the outline counted by how much of it is covered."""
-        view = self.view
-        place = self.place.grown(1, view.grey.shape)
-        moments = cv2.moments(segment.coverage(view.contrast.pixels[place.slices], self.mask_in(place)))
-        x, y = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
-        return view.contrast.point_in_frame(place.x + x, place.y + y)
+    def cover(self) -> Patch:
+        """How much of each pixel it covers, 0 to 255, which places its outline finer than the mask does."""
+        contrast = self.view.contrast
+        place = self.place.grown(1, contrast.pixels.shape)
+        cover = segment.coverage(contrast.pixels[place.slices], self.mask_in(place))
+        return Patch(cover, contrast.box_in_frame(*place))
+
+    def distance_px(self, point_px: Point) -> float:
+        """From the point to its nearest pixel."""
+        rows, columns = np.nonzero(self.mask.pixels)
+        step_x, step_y = self.mask.step_px
+        x, y = self.mask.point_in_frame(0, 0)
+        return float(np.hypot(x + step_x * columns - point_px[0], y + step_y * rows - point_px[1]).min())
 
 
 def body_of(view: View, mask: Bytes, piece: Piece) -> Body:

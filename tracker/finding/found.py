@@ -82,6 +82,14 @@ class Patch(NamedTuple):
         step_x, step_y = self.step_px
         return self.box.x + (x + 0.5) * step_x - 0.5, self.box.y + (y + 0.5) * step_y - 0.5
 
+    def centroid_and_area(self) -> tuple[Point, float]:
+        """In the frame, with 255 as a whole pixel."""
+        moments = cv2.moments(self.pixels)
+        total = moments["m00"]
+        return self.point_in_frame(
+            moments["m10"] / total, moments["m01"] / total
+        ), total / 255 * self.scale**2
+
     def box_in_frame(self, x: int, y: int, width: int, height: int) -> Box:
         step_x, step_y = self.step_px
         left, top = round(x * step_x), round(y * step_y)
@@ -96,7 +104,7 @@ class Found:
     area_px: float
     touches_edge: bool
     touches_other: bool = False  # another animal
-    body: Patch | None = field(default=None, compare=False, repr=False)  # 255 on the worm, 0 off it
+    body: Patch | None = field(default=None, compare=False, repr=False)  # how much of each pixel is worm
 
     def mask(self) -> NDArray[np.bool_]:
         """Which pixels of the crop are worm."""

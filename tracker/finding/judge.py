@@ -1,13 +1,17 @@
-"""How much a body looks like a worm, and like the worm seen before. Every score runs from 0 to 1."""
+"""How much a body looks like a worm, and like the worm seen before. Every score runs from 0 to 1.
+
+Each cue is a ramp from a value that no worm has to one that most have. All but the least length are ratios,
+so they hold at any magnification.
+"""
 
 import math
 
 import cv2
 import numpy as np
 
+from tracker.finding import segment
 from tracker.finding.body import Body, Guess
-from tracker.finding.lighting import odd, square
-from tracker.finding.segment import SIGMAS
+from tracker.finding.lighting import DIMMEST_LIGHT
 
 
 def ramp(value: float, none: float, full: float) -> float:
@@ -15,14 +19,18 @@ def ramp(value: float, none: float, full: float) -> float:
 
 
 def evidence(body: Body) -> dict[str, float]:
+    """Each cue's score. The lowest says why an object is not a worm."""
+    slenderness = body.length_px / body.width_px
     return {
-        "slender": slenderness(body),
-        "long enough": ramp(body.length_px, 15, 25),
-        "open": ramp(body.area_px / (body.box.width * body.box.height), 0.75, 0.4),
-        "strong": ramp(body.contrast, 0, 90),
-        "ends in view": ramp(body.cut_px / body.width_px, 7, 0),
-        "stands out": ramp(_prominence(body), 1, 3),
-        "outlined": ramp(_outlined(body), 0.15, 0.6),
+        "slender": ramp(slenderness, 5, 7.8),  # not eggs or a smear
+        "not a thread": ramp(slenderness, 70, 35),
+        "long enough": ramp(body.length_px, 15, 25),  # not dust
+        "strong": ramp(body.contrast, 6, 60),
+        "ends in view": ramp(body.cut_px / body.width_px, 9, 0),  # not a track or the lawn's edge
+        "open": _openness(body),  # not text
+        "stands out": ramp(_prominence(body), 1.3, 4.3),  # not one of many, as in a rough lawn
+        "solid": ramp(_midline_share(body), 0.1, 0.75),  # not the two walls of a track
+        "outlined": ramp(_outline_share(body), 0.1, 0.3),  # not one side of a step, such as the rim
     }
 
 
@@ -30,55 +38,61 @@ def wormlikeness(body: Body) -> float:
     return math.prod(evidence(body).values())
 
 
-def slenderness(body: Body) -> float:
-    ratio = body.length_px / body.width_px
-    return ramp(ratio, 4, 8) * ramp(ratio, 80, 30)
-
-
 def likeness(body: Body, known: Guess) -> float:
+    """Whether it could be all of the known animal, or as much of it as the frame shows."""
     if body.view.bright != known.bright:
         return 0.0
     share = body.area_px / known.area_px
-    return (
-        ramp(_ratio(body.width_px, known.width_px), 0.4, 0.7)
-        * ramp(_ratio(body.contrast, known.contrast), 0.5, 0.8)
-        * (ramp(share, 0.1, 0.25) if body.cut_px else ramp(share, 0.3, 0.6))
-    )
+    enough = ramp(share, 0.3, 0.6)
+    if body.cut_px:
+        enough = max(enough, ramp(share, 0.1, 0.25) * ramp(body.length_px / body.width_px, 1.5, 3))
+    widths, contrasts = _ratio(body.width_px, known.width_px), _ratio(body.contrast, known.contrast)
+    return enough * ramp(widths, 0.35, 0.65) * ramp(contrasts, 0.5, 0.8)
 
 
 def _ratio(a: float, b: float) -> float:
     return min(a, b) / max(a, b)
 
 
+def _openness(body: Body) -> float:
+    """Letters pack a long stroke into their box. A worm fills its box only when coiled thick, or straight."""
+    fill = body.area_px / (body.box.width * body.box.height)
+    packing = fill * math.sqrt(body.length_px / body.width_px)
+    straight = ramp(math.hypot(body.box.width, body.box.height) / body.length_px, 0.85, 0.95)
+    return max(ramp(packing, 2.15, 1.35), straight * ramp(fill, 0.95, 0.75))  # a scale bar has no taper
+
+
 def _prominence(body: Body) -> float:
+    """Its contrast above the mean of its surroundings, in units of their 3σ."""
     view = body.view
-    near = body.place.grown(4 * view.width_px, view.grey.shape)
-    mask = body.mask_in(near)
-    outer, inner = (cv2.dilate(mask, square(odd(widths * view.width_px))) for widths in (8, 1))
-    mean, deviation = cv2.meanStdDev(view.contrast.pixels[near.slices], mask=cv2.subtract(outer, inner))
-    return (body.contrast - mean.item()) / max(SIGMAS * deviation.item(), 1)
+    place = body.place.grown(4 * view.width_px, view.grey.shape)
+    mask = body.mask_in(place)
+    around = segment.near(mask, 4 * view.width_px) ^ segment.near(mask, view.width_px / 2)
+    mean, deviation = segment.statistics(view.contrast.pixels[place.slices], around)
+    return (body.contrast - mean) / max(segment.SIGMAS * deviation, 1)
 
 
-def _outlined(body: Body) -> float:
+def _midline_share(body: Body) -> float:
+    """The median contrast along its middle, as a share of its own."""
+    place = body.place.grown(1, body.view.grey.shape)
+    mask = body.mask_in(place)
+    depth = cv2.distanceTransform(mask, cv2.DIST_L2, 3)
+    midline = (depth >= segment.near(depth, 1)) & (mask > 0)
+    return float(np.median(body.view.contrast.pixels[place.slices][midline])) / body.contrast
+
+
+def _outline_share(body: Body) -> float:
+    """The step in grey across the weakest quarter of its outline, as a share of its contrast."""
     view = body.view
-    contours, _ = cv2.findContours(
-        body.mask.pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE, offset=body.place[:2]
-    )
-    points = max(contours, key=len).reshape(-1, 2).astype(np.float32)
+    contours, _ = cv2.findContours(body.mask.pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    points = max(contours, key=len).reshape(-1, 2) + body.place[:2]
     along = np.roll(points, -2, axis=0) - np.roll(points, 2, axis=0)
-    outward = along[:, ::-1] * np.float32((-1, 1)) / np.maximum(np.hypot(*along.T), 1)[:, None]
-    width = body.width_px / view.contrast.step_px[0]
-    reach = np.float32([-0.25 * width, 0.25 * width + 1.5])
-    samples = points + reach[:, None, None] * outward
-    inside, outside = cv2.remap(
-        view.grey, samples, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    ).astype(float)
-    step = (
-        (inside - outside) / max(inside.max(), 1)
-        if view.bright
-        else (outside - inside) / np.maximum(outside, 16)
-    )
-    seen = (samples[1] >= 0).all(axis=1) & (samples[1] < view.grey.shape[::-1]).all(axis=1)
-    if not seen.any():
+    outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
+    reach_px = body.width_px / view.contrast.scale / 4
+    pairs = np.rint([points - reach_px * outward, points + (reach_px + 1.5) * outward]).astype(int)
+    pairs = pairs[:, ((pairs >= 0) & (pairs < view.grey.shape[::-1])).all(axis=(0, 2))]
+    if not pairs.size:
         return 0.0
-    return float(np.sort(step[seen])[seen.sum() // 4]) * 255 / body.contrast
+    inside, outside = view.grey[pairs[..., 1], pairs[..., 0]].astype(float)
+    step, light = (inside - outside, inside.max()) if view.bright else (outside - inside, outside)
+    return float(np.sort(step / np.maximum(light, DIMMEST_LIGHT))[len(step) // 4]) * 255 / body.contrast

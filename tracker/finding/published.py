@@ -19,13 +19,8 @@ def find_published(frame: Image) -> Found | None:
     body = None if limit < 0 else _largest_component((frame <= limit).view(np.uint8))
     if body is None:
         return None
-    columns = cv2.reduce(body.pixels, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    rows = cv2.reduce(body.pixels, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel()
-    total = int(rows.sum())
-    x, y = (int(sums @ np.arange(len(sums))) / total for sums in (columns, rows))
-    return Found(
-        body.box, body.point_in_frame(x, y), total / 255, body.box.touches_edge(frame.shape), body=body
-    )
+    centroid_px, area_px = body.centroid_and_area()
+    return Found(body.box, centroid_px, area_px, body.box.touches_edge(frame.shape), body=body)
 
 
 def _darkest_limit(frame: Image) -> int:

@@ -1,7 +1,8 @@
-"""Look through the whole frame, at every scale and in both polarities."""
+"""Look through the whole frame for worms, at every scale and in both polarities."""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 
@@ -11,35 +12,35 @@ from tracker.finding.body import Body, body_of
 from tracker.finding.found import Box, Patch, Point
 from tracker.finding.lighting import View, shrink, view_of
 from tracker.finding.shape import pieces, ribbon
-from tracker.finding.window import look_near
+from tracker.finding.window import look_again
 
-LEVEL_WIDTH_PX = 4
-FAINTEST = 10
+LEVEL_WIDTH_PX = 4  # each level of the pyramid looks for bodies of about this many of its pixels across
 MOST_LOOKS = 8
 
 
-def search(frame: Image, near_px: Point, finest_step_px: int = 1) -> list[Body]:
+class Sighting(NamedTuple):
+    body: Body
+    score: float  # its wormlikeness
+
+    @property
+    def merit(self) -> float:
+        """For comparing sightings: the longer and stronger an object, the less likely is its shape by chance."""
+        return self.score * math.sqrt(self.body.contrast * self.body.length_px)
+
+
+def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int = 1) -> list[Sighting]:
+    """Objects that score at least this, best first. In a crowded frame, those near the point come first."""
     leads = [
         lead
         for level in _pyramid(frame, finest_step_px)
         for bright in (False, True)
-        for lead in _leads(view_of(level, LEVEL_WIDTH_PX, bright, frame.shape))
+        for lead in _leads(view_of(level, LEVEL_WIDTH_PX, bright, frame.shape), least_score)
     ]
-    size_px = max(frame.shape)
-    leads.sort(key=lambda lead: -lead[0] / (1 + 4 * math.dist(lead[1].box.middle_px, near_px) / size_px))
-    bodies = (_settled(frame, body) for _, body in leads[:MOST_LOOKS])
-    return [body for body in bodies if body]
-
-
-def _settled(frame: Image, lead: Body) -> Body | None:
-    for _ in range(3):
-        body = look_near(frame, lead.guess)
-        if body is None or (
-            0.8 < body.area_px / lead.area_px < 1.25 and 0.8 < body.contrast / lead.contrast < 1.25
-        ):
-            break
-        lead = body
-    return body
+    quarter_px = max(frame.shape) / 4
+    leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))
+    bodies = filter(None, (look_again(frame, lead.body) for lead in leads[:MOST_LOOKS]))
+    sightings = (Sighting(body, judge.wormlikeness(body)) for body in bodies)
+    return _distinct([sighting for sighting in sightings if sighting.score >= least_score], frame.shape)
 
 
 def _pyramid(frame: Image, step_px: int) -> Iterator[Patch]:
@@ -51,14 +52,25 @@ def _pyramid(frame: Image, step_px: int) -> Iterator[Patch]:
         level = Patch(shrink(level.pixels, Box.of_frame(level.pixels.shape), 2).pixels, level.box)
 
 
-def _leads(view: View) -> Iterator[tuple[float, Body]]:
+def _leads(view: View, least_score: float) -> Iterator[Sighting]:
+    """What deserves a closer look, scored roughly and generously."""
     mask = segment.candidates(view.contrast.pixels, view.width_px)
-    scale = view.contrast.scale
     for piece in pieces(mask, 6 * view.width_px):
-        length, width = ribbon(piece.area_px, piece.perimeter_px)
-        slender = judge.ramp(length / width, 2, 8) * judge.ramp(length / width, 120, 30)
-        if slender and width < 2 * view.width_px and (width > 2.2 or scale == 1):
-            body = body_of(view, mask, piece)
-            around = mask[piece.box.grown(2 * view.width_px, mask.shape).slices]
-            alone = piece.area_px / cv2.countNonZero(around)
-            yield slender * alone * body.contrast * math.sqrt(body.length_px), body
+        length_px, width_px = ribbon(piece.area_px, piece.perimeter_px)
+        slender = judge.ramp(length_px / width_px, 2, 8) * judge.ramp(length_px / width_px, 120, 30)
+        if not slender or width_px > 2 * view.width_px or (width_px < 2.2 and view.contrast.scale > 1):
+            continue  # the next level up or down has it
+        body = body_of(view, mask, piece)
+        alone = piece.area_px / cv2.countNonZero(mask[piece.box.grown(2 * view.width_px, mask.shape).slices])
+        score = slender * alone * judge.ramp(body.contrast, 0, 60)
+        if score > least_score / 2:
+            yield Sighting(body, score)
+
+
+def _distinct(sightings: list[Sighting], shape: tuple[int, ...]) -> list[Sighting]:
+    """Without those that lie within a better one: the same worm from another level, or a part of it."""
+    kept: list[Sighting] = []
+    for sighting in sorted(sightings, key=lambda sighting: -sighting.merit):
+        if not any(body.box.grown(body.width_px, shape).holds(sighting.body.box) for body, _ in kept):
+            kept.append(sighting)
+    return kept

@@ -26,7 +26,7 @@ def look_near(frame: Image, guess: Guess) -> Body | None:
     if min(window.width, window.height) <= 0:  # the frames have become smaller
         return None
     for _ in range(TRIES):
-        body = _look_in(frame, window, guess)
+        body = _look_in(frame, window, guess, guess.box.touches_edge(frame.shape))
         if body is None or window.holds(body.box.grown(guess.width_px, frame.shape)):
             return body
         margin_px *= 2
@@ -34,10 +34,32 @@ def look_near(frame: Image, guess: Guess) -> Body | None:
     return None  # it goes on and on: a track or an edge
 
 
-def _look_in(frame: Image, window: Box, guess: Guess) -> Body | None:
+def look_everywhere(frame: Image, guess: Guess) -> Body | None:
+    """The object most like the guess in the whole frame."""
+    body = _look_in(frame, Box.of_frame(frame.shape), guess, at_edge=False)
+    return body and look_near(frame, guess._replace(box=body.box))
+
+
+def look_again(frame: Image, rough: Body) -> Body | None:
+    """Measure an object at the scale and contrast that it last gave, until they hold still."""
+    for _ in range(TRIES - 1):
+        body = look_near(frame, rough.guess)
+        if (
+            body is None
+            or max(_change(body.area_px, rough.area_px), _change(body.contrast, rough.contrast)) < 0.2
+        ):
+            break
+        rough = body
+    return body
+
+
+def _change(new: float, old: float) -> float:
+    return abs(math.log(new / old))
+
+
+def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | None:
     step_px = step_for(guess.width_px)
     window = window.rounded(16 * step_px, step_px, frame.shape)
-    at_edge = guess.box.touches_edge(frame.shape)
     view = view_of(
         shrink(frame, window, step_px), guess.width_px / step_px, guess.bright, frame.shape, at_edge
     )
@@ -60,7 +82,7 @@ def _look_in(frame: Image, window: Box, guess: Guess) -> Body | None:
 def _misfit(piece: Piece, patch: Patch, guess: Guess) -> float:
     box = patch.box_in_frame(*piece.box)
     moved = math.dist(box.middle_px, guess.box.middle_px) / max(guess.box.width, guess.box.height)
-    return abs(math.log(piece.area_px * patch.scale**2 / guess.area_px)) + moved
+    return _change(piece.area_px * patch.scale**2, guess.area_px) + moved
 
 
 def _belongs(other: Body, body: Body, guess: Guess) -> bool:
