@@ -46,7 +46,7 @@ class Stage(ABC):
         """Ask the controller where the stage is."""
 
     @abstractmethod
-    def home(self, *, here: bool = False) -> None:
+    def home(self, *, here: bool = False, cancel: threading.Event | None = None) -> None:
         """Set the origin: at the home switches, or where the stage stands."""
 
     def forget_origin(self) -> None:

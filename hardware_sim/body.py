@@ -70,6 +70,5 @@ def _paint(image: Image, xs: Image, ys: Image, radii: Image, darkness: Image) ->
                 cover = min(depths[row, column] / EDGE_PX, 1.0)
                 area, sum_x, sum_y = area + cover, sum_x + cover * column, sum_y + cover * row
                 if 0 <= row + top < image.shape[0] and 0 <= column + left < image.shape[1]:
-                    light = image[row + top, column + left] * (1 - cover * shades[row, column])
-                    image[row + top, column + left] = int(light + 0.5)
+                    image[row + top, column + left] *= 1 - cover * shades[row, column]
     return left + sum_x / area, top + sum_y / area

@@ -45,7 +45,8 @@ class Plate:
         for tile, in_tile, in_view in self._overlaps(left, top, *whole.shape):
             whole[in_view] = tile.image[in_tile]
         centre = corner_px.real - left + (width_px - 1) / 2, corner_px.imag - top + (height_px - 1) / 2
-        return cv2.getRectSubPix(whole, (width_px, height_px), centre)
+        # As floats: rounding would make faint texture move in whole pixels.
+        return cv2.getRectSubPix(whole, (width_px, height_px), centre, patchType=cv2.CV_32F)
 
     def press_groove(self, point_px: complex) -> None:
         reach = len(self._stamp) // 2

@@ -34,5 +34,5 @@ def _expose(
     for row in range(light.shape[0]):
         row_noise = noise[starts[row] :]
         for column in range(light.shape[1]):
-            value = np.float32(light[row, column]) * vignette[row, column] * scale + row_noise[column]
+            value = light[row, column] * vignette[row, column] * scale + row_noise[column]
             counts[row, column] = np.int32(min(max(value, np.float32(0)), full_scale))

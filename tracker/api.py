@@ -7,7 +7,7 @@ from pathlib import Path
 from drivers.clock import SystemClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
-from tracker.calibrating.procedure import measure_calibration
+from tracker.calibrating.procedure import Watch, measure_calibration
 from tracker.capture.recorder import Recorder
 from tracker.capture.session import Session
 from tracker.capture.shot import Snapshot
@@ -86,12 +86,12 @@ def move(rig: str | Path | Rig, x_um: float, y_um: float, *, relative: bool = Fa
     return position_um.x, position_um.y
 
 
-def calibrate(rig: str | Path | Rig) -> Calibration:
+def calibrate(rig: str | Path | Rig, watch: Watch | None = None) -> Calibration:
     """Measure the rig from test moves. Given a rig file, also write the result into it."""
     settings = _loaded(rig)
     devices = rig_devices(settings, fast=not settings.has_hardware)
     with devices.stage, devices.camera:
-        calibration = measure_calibration(devices.camera, devices.stage, devices.clock)
+        calibration = measure_calibration(devices.camera, devices.stage, devices.clock, watch)
     calibration = changed(calibration, binning=settings.camera and settings.camera.binning)
     if not isinstance(rig, Rig):
         save_calibration(Path(rig), calibration)

@@ -26,7 +26,7 @@ class FixedStage(Stage):
         self.on_position(self._clock.now(), Vector())
         return Vector()
 
-    def home(self, *, here: bool = False) -> None:
+    def home(self, *, here: bool = False, cancel: threading.Event | None = None) -> None:
         if not here:
             raise InputError('This rig has no stage to home: its [stage] driver is "none".')
 

@@ -7,7 +7,7 @@ import threading
 from contextlib import suppress
 
 from drivers.clock import Clock
-from drivers.errors import StageBlockedError, StageError
+from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stage import Stage
 from drivers.stages import x_language as x
@@ -63,10 +63,10 @@ class Smc1nStage(Stage):
             self.on_position(self._clock.now(), None)
         return self._rest_at(steps)
 
-    def home(self, *, here: bool = False) -> None:
+    def home(self, *, here: bool = False, cancel: threading.Event | None = None) -> None:
         self.forget_origin()
         if not here:
-            self._seek_switches()
+            self._seek_switches(cancel or threading.Event())
         self._link.send_checked([(unit, "PZ") for unit in self._units])
         self._steps = ()
         if abs(self.read_position_um()):
@@ -97,10 +97,10 @@ class Smc1nStage(Stage):
         ramps = self._start_move(distances)
         trace = MoveTrace(self._to_um(start), ramps, self.on_position)
         went_as_planned = self._watch_move(ramps, trace, cancel)
+        if not went_as_planned and not cancel.is_set():
+            self._await_rest(trace.end_s - self._clock.now(), cancel)
         if cancel.is_set():
             self._stop()
-        elif not went_as_planned:
-            self._await_rest(trace.end_s - self._clock.now())
         steps = self._read_steps(expected=goal)
         self._may_be_moving = False
         if went_as_planned and steps == goal:
@@ -170,12 +170,15 @@ class Smc1nStage(Stage):
         self.on_position(self._link.sent_s, position_um)
         return position_um
 
-    def _seek_switches(self) -> None:
+    def _seek_switches(self, cancel: threading.Event) -> None:
         self._may_be_moving = True
         self._steps = ()
         for unit in self._units:
             self._link.send(unit, f"GH{self._settings.home_direction}{self._setup.speed_rev_per_s}")
-        self._await_rest(4 * self._longest_move_s())  # it may run to one limit and back
+        self._await_rest(4 * self._longest_move_s(), cancel)  # it may run to one limit and back
+        if cancel.is_set():
+            self._stop()
+            raise InputError("Homing was stopped, so the stage has no origin.")
         self._may_be_moving = False
         for axis, unit in zip("XY", self._units, strict=True):
             if self._link.ask_twice(unit, x.TROUBLE):
@@ -190,7 +193,7 @@ class Smc1nStage(Stage):
         self._await_rest(self._setup.speed_um_per_s / self._setup.acceleration_um_per_s2)
         self._may_be_moving = False
 
-    def _await_rest(self, expected_s: float) -> None:
+    def _await_rest(self, expected_s: float, cancel: threading.Event | None = None) -> None:
         allowed_s = max(expected_s, 0) + 2
         deadline_s = self._clock.now() + allowed_s
         for unit in self._units:
@@ -201,26 +204,24 @@ class Smc1nStage(Stage):
                         f"{self._link.name} is still moving after {allowed_s:.0f} s. "
                         "Check um_per_step and steps_per_rev in the rig file."
                     )
-                self._clock.sleep(POLL_S)
+                if self._clock.wait(cancel or threading.Event(), POLL_S):
+                    return
 
     def _explain_shortfall(self, steps: Steps, goal: Steps) -> StageError:
-        index = 0 if steps[0] != goal[0] else 1
+        directions = Vector(*((to > at) - (to < at) for at, to in zip(steps, goal, strict=True)))
+        index = 0 if directions.x else 1
         limits = self._link.ask(self._units[index], x.LIMITS)
-        where = f"at {'XY'[index]} = {steps[index] * self._settings.um_per_step:g} µm"
+        name, where = self._link.name, f"at {'XY'[index]} = {steps[index] * self._settings.um_per_step:g} µm"
         if x.Limits.ON_POSITIVE | x.Limits.ON_NEGATIVE in limits:
-            return StageBlockedError(
-                f"{self._link.name} sees both limit switches {where}. Check their wiring."
-            )
-        if limits:
-            return StageBlockedError(
-                f"{self._link.name} hit a limit switch {where}. Narrow the range in the rig file."
-            )
-        if x.Trouble.STALLED in self._link.ask(self._units[index], x.TROUBLE):
+            message = f"{name} sees both limit switches {where}. Check their wiring."
+        elif limits:
+            message = f"{name} hit a limit switch {where}. Narrow the range in the rig file."
+        elif x.Trouble.STALLED in self._link.ask(self._units[index], x.TROUBLE):
             self.forget_origin()
-            return StageBlockedError(
-                f"{self._link.name} stalled {where}. Clear its way, then run `wormtrack home`."
-            )
-        return StageError(f"{self._link.name} ended {where}, not where it was sent. Check its cable.")
+            message = f"{name} stalled {where}. Clear its way, then run `wormtrack home`."
+        else:
+            return StageError(f"{name} ended {where}, not where it was sent. Check its cable.")
+        return StageBlockedError(message, directions)
 
     def _longest_move_s(self) -> float:
         return self._ramp(max(high - low for low, high in (self.range_um.x, self.range_um.y)), 0).end_s

@@ -2,39 +2,57 @@
 
 import itertools
 import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from drivers.camera import Camera, Frame
+import numpy as np
+
+from drivers.camera import Camera, Frame, Image
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError, WormtrackError
 from drivers.geometry import Vector
 from drivers.stage import Stage
 from tracker.calibrating.fit import Stop, fit_delay_s, fit_geometry
-from tracker.calibrating.shift import Reference
+from tracker.calibrating.shift import View
 from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed
 from tracker.steering.stage_path import StagePath
 
 SETTLE_S = 0.3  # longer than any camera's delay
-PROBE_STEPS_UM = (10, 20, 40, 80, 160, 320, 640)
+FIRST_PROBE_UM = 10
+LONGEST_PROBE_UM = 1950  # all steps together
 LONGEST_ARM_UM = 700
 
 # As shares of the frame's shorter side.
 CLEAR_SHIFT = 0.03
-ARM = 0.115  # on each axis; even at 45° this stays within what a Reference can measure
+ARM = 0.24  # on each axis; even at 45° this stays within what a View can measure
 WORST_RESIDUAL = 0.003
 
+USUAL_MOVES = 20
+AVERAGED_FRAMES = 4
 FRAMES_IN_MOTION = 4
+
+
+@dataclass(frozen=True)
+class Watch:
+    """For whoever waits: `on_progress` gets a rough share done and the newest image; `stop` halts the stage."""
+
+    on_progress: Callable[[float, Image], object] = lambda share, image: None
+    stop: threading.Event = field(default_factory=threading.Event)
 
 
 class CalibrationError(WormtrackError):
     """The view does not allow a calibration that can be trusted."""
 
 
-def measure_calibration(camera: Camera, stage: Stage, clock: Clock) -> Calibration:
+def measure_calibration(
+    camera: Camera, stage: Stage, clock: Clock, watch: Watch | None = None
+) -> Calibration:
     """Needs no origin, stays within about 2 mm, and ends where it began."""
     if not stage.can_move:
         raise InputError("A rig with no stage cannot make test moves. Type um_per_px under [calibration].")
-    trial = _Trial(camera, stage, clock)
+    trial = _Trial(camera, stage, clock, watch or Watch())
     try:
         calibration = trial.measure()
     except (CalibrationError, InputError):
@@ -47,7 +65,9 @@ def measure_calibration(camera: Camera, stage: Stage, clock: Clock) -> Calibrati
 class _Trial:
     """Places are relative to where the stage stood at first."""
 
-    def __init__(self, camera: Camera, stage: Stage, clock: Clock) -> None:
+    def __init__(self, camera: Camera, stage: Stage, clock: Clock, watch: Watch) -> None:
+        self._watch = watch
+        self._moves = 0
         self._camera = camera
         self._stage = stage
         self._clock = clock
@@ -60,14 +80,14 @@ class _Trial:
         arm_um = min(self._probe_um_per_px() * ARM * self._side_px, LONGEST_ARM_UM)
         self.go(Vector(-arm_um, -arm_um))
         self.go(Vector())
-        reference, reference_direction = Reference(self._still_frame().image), self._direction
+        reference, reference_direction = self._still_view(), self._direction
         stops = []
         for corner in (Vector(1, 1), Vector(-1, 1), Vector(-1, -1), Vector(1, -1)):
             # The way back to each inner stop comes from the other side, which shows the backlash.
             for share in (1, 0.5):
                 self.go(corner * arm_um * share)
-                if (shift_px := reference.shift_px(self._still_frame().image)) is None:
-                    raise _unclear_view(reference)
+                if (shift_px := reference.shift_px(self._still_view())) is None:
+                    raise _unclear_view(reference.saw_rivals)
                 stops.append(Stop(self._place_um, self._direction, shift_px))
         geometry = fit_geometry([Stop(Vector(), reference_direction, Vector()), *stops])
         if (geometry.residual_px or 0) > WORST_RESIDUAL * self._side_px:
@@ -80,35 +100,33 @@ class _Trial:
 
     def go(self, place_um: Vector) -> None:
         step_um = place_um - self._place_um
-        self._place_um = self._stage.jog(step_um) - self._start_um
+        self._place_um = self._stage.jog(step_um, self._watch.stop) - self._start_um
+        if self._watch.stop.is_set():
+            raise CalibrationError("Calibration was stopped, and nothing was changed.")
+        self._moves += 1
         self._direction = Vector(math.copysign(1, step_um.x), math.copysign(1, step_um.y))
 
     def _probe_um_per_px(self) -> float:
         """The scale is unknown, so start small. Two like shifts in a row show the backlash taken up."""
-        reference, saw_rivals = Reference(self._still_frame().image), False
-        for step_um in PROBE_STEPS_UM:
-            shifts_px = []
-            for _ in range(3):
-                self.go(self._place_um + Vector(step_um, 0))
-                image = self._still_frame().image
-                shifts_px.append(reference.shift_px(image))
-                saw_rivals |= reference.saw_rivals
-                reference = Reference(image)
-                if not shifts_px[-1] or abs(shifts_px[-1]) < CLEAR_SHIFT * self._side_px:
-                    break
-                if len(shifts_px) > 1 and abs(shifts_px[-1] - shifts_px[-2]) < 0.1 * abs(shifts_px[-1]):
-                    return step_um / abs(shifts_px[-1])
-            if self._place_um.x > 2 * PROBE_STEPS_UM[-1] and shifts_px[-1] is None:
-                break
-        reference.saw_rivals = saw_rivals
-        raise _unclear_view(reference)
+        view, saw_rivals, step_um, last_shift_px = self._still_view(), False, FIRST_PROBE_UM, Vector()
+        while self._place_um.x + step_um <= LONGEST_PROBE_UM:
+            self.go(self._place_um + Vector(step_um, 0))
+            earlier, view = view, self._still_view()
+            shift_px = earlier.shift_px(view) or Vector()
+            saw_rivals |= earlier.saw_rivals
+            if abs(shift_px) < CLEAR_SHIFT * self._side_px:
+                step_um *= 2
+            elif abs(shift_px - last_shift_px) < 0.1 * abs(shift_px):
+                return step_um / abs(shift_px)
+            last_shift_px = shift_px
+        raise _unclear_view(saw_rivals)
 
-    def _measure_delay_s(self, reference: Reference, geometry: Calibration, arm_um: float) -> float:
+    def _measure_delay_s(self, reference: View, geometry: Calibration, arm_um: float) -> float:
         """Frames taken during a move show where the stage was, and so when they were exposed."""
         path = StagePath(geometry.backlash_um)
         listener, self._stage.on_position = self._stage.on_position, path.add
         self.go(Vector(-arm_um, arm_um / 2))
-        self._still_frame()
+        self._frames_until_still()
         reference_x_um = self._start_um.x - geometry.backlash_um[0] / 2
         seen_x_um: list[tuple[float, float]] = []
         in_motion = 0
@@ -117,7 +135,7 @@ class _Trial:
             self.go(Vector(side * arm_um, arm_um / 2))
             frames = self._frames_until_still()
             for frame in frames[:: math.ceil(len(frames) / 20)]:
-                if shift_px := reference.shift_px(frame.image):
+                if shift_px := reference.shift_px(View(frame.image)):
                     x_um = -geometry.to_um(shift_px).x
                     seen_x_um.append((frame.time_s - self._camera.info.exposure_s / 2, reference_x_um + x_um))
                     in_motion += abs(x_um) < 0.85 * arm_um
@@ -126,21 +144,28 @@ class _Trial:
                 return fit_delay_s(path, seen_x_um)
         raise CalibrationError("No frame taken during a move was sharp enough. Shorten the exposure.")
 
-    def _still_frame(self) -> Frame:
-        return self._frames_until_still()[-1]
+    def _still_view(self) -> View:
+        frames = self._frames_until_still()[-1:]
+        while len(frames) < min(AVERAGED_FRAMES, self._camera.info.frame_rate_hz / 5):
+            frames.append(self._grab())
+        return View(sum((frame.image for frame in frames), np.zeros(frames[0].image.shape, np.float32)))
 
     def _frames_until_still(self) -> list[Frame]:
-        info = self._camera.info
-        still_s, frames = self._clock.now() + SETTLE_S + info.exposure_s, list[Frame]()
-        while not frames or frames[-1].time_s < still_s:
-            if (frame := self._camera.grab(3 + 2 / info.frame_rate_hz)) is None:
-                raise CameraError(f"{info.name} sends no frames. Check its cable.")
-            frames.append(frame)
+        still_s = self._clock.now() + SETTLE_S + self._camera.info.exposure_s
+        frames = [self._grab()]
+        while frames[-1].time_s < still_s:
+            frames.append(self._grab())
         return frames
 
+    def _grab(self) -> Frame:
+        if frame := self._camera.grab(3 + 2 / self._camera.info.frame_rate_hz):
+            self._watch.on_progress(min(self._moves / USUAL_MOVES, 0.95), frame.image)
+            return frame
+        raise CameraError(f"{self._camera.info.name} sends no frames. Check its cable.")
 
-def _unclear_view(reference: Reference) -> CalibrationError:
-    if reference.saw_rivals:
+
+def _unclear_view(saw_rivals: bool) -> CalibrationError:
+    if saw_rivals:
         return CalibrationError(
             "The view is ambiguous: its pattern repeats. Use irregular texture, such as a lawn, not a grid."
         )

@@ -7,52 +7,88 @@ import numpy as np
 
 from drivers.camera import Image
 from drivers.geometry import Vector
+from tracker.finding.found import Box
 
 WORKING_SIDE_PX = 400  # large frames are shrunk until their shorter side is at most twice this
-REACH = 0.2  # the largest shift that can be measured, as a share of the shorter side
-PEAK_RADIUS_PX = 6
+REACH = 0.4  # the largest shift that can be measured, as a share of the shorter side
+PEAK_RADIUS_PX = 3  # at half size
 WEAKEST_MATCH = 0.08
 RIVAL_SHARE = 0.7
+BLOCK_PX = 24
 
 
-class Reference:
-    """One view of the plate, to which others are compared."""
+class View:
+    """The texture in one frame: fine detail at even contrast, so that lighting counts for nothing."""
 
-    def __init__(self, image: Image) -> None:
+    def __init__(self, image: Image, without: Box | None = None) -> None:
         self._shrink = max(min(image.shape) // WORKING_SIDE_PX, 1)
-        texture = self._texture(image)
-        self._reach = reach = math.ceil(REACH * min(texture.shape))
-        self._template = texture[reach:-reach, reach:-reach]
+        grey = _shrunk(image.astype(np.float32), self._shrink)
+        detail = cv2.GaussianBlur(grey, (0, 0), 1.4) - cv2.blur(grey, (13, 13))
+        energy = np.abs(cv2.blur(detail * detail, (21, 21)))
+        self._fine: Image = detail / np.sqrt(energy + 10 * np.median(energy[::8, ::8]) + 0.01)
+        if without:
+            x, y, width, height = (px // self._shrink for px in without)
+            self._fine[y : y + height, x : x + width] = 0
+        self._coarse = _shrunk(self._fine, 2)
         self.saw_rivals = False
 
-    def shift_px(self, image: Image) -> Vector | None:
-        """None where there is no single clear match.
+    def shift_px(self, later: "View") -> Vector | None:
+        """None where there is no single clear match."""
+        rough_px = self._match(later._coarse)
+        return rough_px and _refined(self._fine, later._fine, rough_px * 2) * self._shrink
 
-        Dust on the sensor matches itself in place, so shifts near zero are left out.
-        """
-        scores = cv2.matchTemplate(self._texture(image), self._template, cv2.TM_CCOEFF_NORMED)
-        others = cv2.circle(scores.copy(), (self._reach, self._reach), PEAK_RADIUS_PX, -1, cv2.FILLED)
+    def _match(self, later: Image) -> Vector | None:
+        """Dust on the sensor matches itself in place, so shifts near zero are left out."""
+        reach = math.ceil(REACH * min(later.shape))
+        sums = cv2.matchTemplate(np.pad(later, reach), self._coarse, cv2.TM_CCORR)
+        overlaps = np.outer(*(size - np.abs(np.arange(-reach, reach + 1)) for size in later.shape))
+        scores = (sums / overlaps / (later.std() * self._coarse.std() + 1e-6)).astype(np.float32)
+        others = cv2.circle(scores.copy(), (reach, reach), PEAK_RADIUS_PX, -1, cv2.FILLED)
         _, best, _, (column, row) = cv2.minMaxLoc(others)
         around = scores[row - 1 : row + 2, column - 1 : column + 2]
-        if best < WEAKEST_MATCH or around.shape != (3, 3) or around.max() > best or around.min() == best:
+        if best < WEAKEST_MATCH or around.shape != (3, 3) or around.max() > best:
             return None
         if cv2.circle(others, (column, row), PEAK_RADIUS_PX, -1, cv2.FILLED).max() > RIVAL_SHARE * best:
             self.saw_rivals |= best > 4 * WEAKEST_MATCH
             return None
-        peak = Vector(column + _vertex(around[1]), row + _vertex(around[:, 1]))
-        return (peak - Vector(self._reach, self._reach)) * self._shrink
+        return Vector(column - reach + _vertex(around[1]), row - reach + _vertex(around[:, 1]))
 
-    def _texture(self, image: Image) -> Image:
-        """Fine detail at even contrast, so that lighting counts for nothing and a worm for its area only."""
-        grey: Image = image.astype(np.float32)
-        if self._shrink > 1:
-            grey = cv2.resize(
-                grey, None, fx=1 / self._shrink, fy=1 / self._shrink, interpolation=cv2.INTER_AREA
-            )
-        detail = cv2.GaussianBlur(grey, (0, 0), 1.3) - cv2.blur(grey, (13, 13))
-        energy = cv2.blur(detail * detail, (21, 21))
-        texture: Image = detail / np.sqrt(np.abs(energy) + np.median(energy[::8, ::8]) + 0.01)
-        return texture
+
+def _refined(earlier: Image, later: Image, rough_px: Vector) -> Vector:
+    """Finds the peak at full size, using only the blocks that moved with the plate: not a crawling worm."""
+    dx, dy = round(rough_px.x), round(rough_px.y)
+    border = 2 + 7  # room to try the neighbouring shifts, and for the filters' own edge
+    left, top = max(-dx, 0) + border, max(-dy, 0) + border
+    height, width = (
+        (size - abs(shift) - 2 * border) for size, shift in zip(earlier.shape, (dy, dx), strict=True)
+    )
+    before = earlier[top : top + height, left : left + width]
+    around = later[top + dy - 2 : top + dy + height + 2, left + dx - 2 : left + dx + width + 2]
+    misfit = cv2.blur(np.square(before - around[2:-2, 2:-2]), (BLOCK_PX, BLOCK_PX))
+    is_still = cv2.erode((misfit <= 4 * np.median(misfit[::8, ::8])).astype(np.uint8), np.ones((9, 9)))
+    misfits = np.array(
+        [
+            [
+                cv2.norm(before, around[y : y + height, x : x + width], cv2.NORM_L2SQR, is_still)
+                for x in range(5)
+            ]
+            for y in range(5)
+        ]
+    )
+    row, column = np.unravel_index(misfits[1:-1, 1:-1].argmin(), (3, 3))
+    near = misfits[row : row + 3, column : column + 3]
+    slope = np.array([near[1, 2] - near[1, 0], near[2, 1] - near[0, 1]]) / 2
+    twist = (near[2, 2] - near[2, 0] - near[0, 2] + near[0, 0]) / 4
+    bend = [
+        [near[1, 2] - 2 * near[1, 1] + near[1, 0], twist],
+        [twist, near[2, 1] - 2 * near[1, 1] + near[0, 1]],
+    ]
+    fraction = np.linalg.lstsq(bend, -slope)[0].clip(-1, 1)
+    return Vector(dx + int(column) - 1, dy + int(row) - 1) + Vector(*fraction.tolist())
+
+
+def _shrunk(image: Image, factor: int) -> Image:
+    return cv2.resize(image, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
 
 
 def _vertex(scores: Image) -> float:

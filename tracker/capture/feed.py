@@ -25,7 +25,7 @@ class Feed:
         self._last: Frame | None = None
         self._id_offset = 0
         self._is_open = True
-        self._is_lost = False
+        self.is_lost = False
         self._told_of_gap_s = -float("inf")
         self._give_up_s = self._deadline_s(FIRST_FRAME_S)
 
@@ -41,9 +41,9 @@ class Feed:
                 raise CameraError(f"{self._camera.info.name} has stopped sending frames. Check its cable.")
         except CameraError as error:
             self._on_lost()
-            if not self._is_lost:
+            if not self.is_lost:
                 self._tell("camera lost", str(error), True)
-            self._is_lost, self._is_open = True, False
+            self.is_lost, self._is_open = True, False
             self._camera.close()
         return None
 
@@ -54,8 +54,8 @@ class Feed:
 
     def _accept(self, frame: Frame) -> Frame:
         lost = frame.lost_before
-        if self._is_lost:
-            self._is_lost = False
+        if self.is_lost:
+            self.is_lost = False
             if self._last:
                 lost = max(round((frame.time_s - self._last.time_s) * self._camera.info.frame_rate_hz) - 1, 0)
                 self._id_offset = self._last.id + lost + 1 - frame.id

@@ -8,7 +8,7 @@ from tracker.settings.calibration import Calibration
 from tracker.steering.pilot import Pilot
 from tracker.steering.stage_path import Place
 
-FIXED = Place(Vector(), Vector(), 0)
+FIXED = Place(Vector(), Vector())
 
 
 class Locator:
@@ -31,7 +31,8 @@ class Locator:
             "stage_y_um": place.reported_um.y,
             "blurred": place.speed_um_per_s * self._exposure_s > self._calibration.um_per_px,
         }
-        if shot.found and (self._pilot is None or self._pilot.calibration_holds):
+        follower = self._pilot.follower if self._pilot else None
+        if shot.found and (follower is None or follower.calibration_holds):
             from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
             columns["x_um"], columns["y_um"] = place.table_um + from_middle_um
         return columns

@@ -3,36 +3,54 @@
 import dataclasses
 import math
 import threading
+from collections import deque
+from collections.abc import Callable
 
 from drivers.camera import EndOfFootage, Frame
+from drivers.geometry import Vector
 from tracker.capture.feed import GRAB_S, Feed
+from tracker.capture.locator import Locator
 from tracker.capture.shot import Shot
 from tracker.capture.take import Take
 from tracker.devices import Devices
 from tracker.finding.finder import WormFinder
-from tracker.recording.schema import Ending
+from tracker.orders import Orders
+from tracker.recording.schema import Ending, Event
 from tracker.settings.calibration import exposure_middle_s
-from tracker.steering.pilot import Pilot, Sighting
+from tracker.steering.follower import Sighting
+from tracker.steering.pilot import Pilot
 
 STALE_S = 0.1  # older frames are too late to steer by, and are looked at only if they are to be saved
 LATEST_FRAME_S = 0.5  # a frame that has not come this long after it was due counts as dropped
 
 
 class Loop:
-    def __init__(self, devices: Devices, finder: WormFinder) -> None:
+    def __init__(self, devices: Devices, finder: WormFinder, on_event: Callable[[Event], None]) -> None:
         self.pilot: Pilot | None = None
         self.take: Take | None = None
         self.latest: Shot | None = None
+        self.frames_seen = 0
+        self.orders = Orders()
         self.quit = threading.Event()
         self._devices = devices
         self._clock = devices.clock
         self._finder = finder
-        self._feed = Feed(devices.camera, devices.clock, self.tell, self._brake)
+        self.feed = Feed(devices.camera, devices.clock, self.tell, self._brake)
+        self._on_event = on_event
+        self._recent: deque[Shot] = deque(maxlen=8)  # a sample of the last half second
         self._lost_unseen = 0
 
     def tell(self, kind: str, message: str, is_fault: bool) -> None:
+        self._on_event(Event(self._clock.now(), kind, message, is_fault))
         if take := self.take:
             take.tell(self._clock.now(), kind, message, is_fault)
+
+    def worm_um(self) -> Vector | None:
+        """Where the worm was in the newest frame that the stage has reported on."""
+        locator = Locator(self._devices.rig.calibration, self.pilot, 0)
+        shots = (shot for shot in reversed(self._recent.copy()) if not locator.is_waiting_for(shot))
+        columns = next(map(locator.columns, shots), {})
+        return Vector(columns["x_um"], columns["y_um"]) if "x_um" in columns else None
 
     def run(self) -> None:
         try:
@@ -42,6 +60,7 @@ class Loop:
             self.tell("error", str(error) or repr(error), True)
             raise
         finally:
+            self.orders.close()
             if self.pilot:
                 self.pilot.quit()
             if self.take:
@@ -49,9 +68,10 @@ class Loop:
                 self.take.save_ready(math.inf)
 
     def _turn(self) -> None:
+        self.orders.run_next()
         take = self.take if self.take and not self.take.ended.is_set() else None
         try:
-            frame = self._feed.next_frame() if self._devices.is_live else self._devices.camera.grab(GRAB_S)
+            frame = self.feed.next_frame() if self._devices.is_live else self._devices.camera.grab(GRAB_S)
         except EndOfFootage:
             frame = None
             self.quit.set()
@@ -76,9 +96,13 @@ class Loop:
             self._lost_unseen = 0
         frame.image.flags.writeable = False  # scripts see it while it waits to be saved
         found = self._finder.find(frame.image)
-        if self.pilot:
-            self.pilot.see(Sighting(time_s, found))
+        self.frames_seen += 1
+        if self.pilot and self.pilot.follower and self.pilot.is_following:
+            self.pilot.follower.see(Sighting(time_s, found), frame.image)
+            self.pilot.wake.set()
         self.latest = Shot(frame, time_s, found, devices.true_centroid_um and devices.true_centroid_um())
+        if not self._recent or time_s - self._recent[-1].time_s > 0.06:
+            self._recent.append(self.latest)
         if take:
             take.offer(self.latest)
 

@@ -71,7 +71,7 @@ class Schedule:
 
     def next_exposure(self, time_s: float) -> tuple[float, float] | None:
         """The start and end of the first saved exposure that ends after a time, with a margin."""
-        if self.rate_hz > HIGHEST_UNBLURRED_RATE_HZ or math.isnan(self.start_s):
+        if self.rate_hz > HIGHEST_UNBLURRED_RATE_HZ or math.isnan(self.start_s) or self.is_over:
             return None
         reach_s = self._exposure_s / 2 + TIMING_MARGIN_S
         tick = math.floor((time_s - self.start_s - self._period_s - reach_s) * self.rate_hz)

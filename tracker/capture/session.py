@@ -1,26 +1,29 @@
-"""An open microscope: owns the devices and their threads, and makes recordings."""
+"""An open microscope: owns the devices and their threads, takes orders, and makes recordings."""
 
-import dataclasses
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack
-from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from drivers.clock import Worker
 from drivers.errors import InputError
+from drivers.geometry import Vector
 from drivers.stage import NO_ORIGIN
 from tracker.capture.locator import Locator
 from tracker.capture.loop import Loop
+from tracker.capture.metadata import describe
 from tracker.capture.schedule import Schedule
 from tracker.capture.shot import Snapshot
+from tracker.capture.status import State, Status
 from tracker.capture.take import Take
 from tracker.devices import Devices
 from tracker.finding.finder import WormFinder
 from tracker.recording.saver import Saver
 from tracker.recording.schema import Ending, Event
+from tracker.settings.calibration import Calibration
 from tracker.settings.plan import Plan
+from tracker.steering.follower import Follower
 from tracker.steering.pilot import Pilot
 from tracker.steering.stage_path import StagePath
 
@@ -28,28 +31,43 @@ USUAL_STORED_SHARE = 0.1  # of a raw frame, for checking the room on the disk be
 
 
 class Session:
-    """Follows the worm from entering to leaving, whether or not it is recording."""
+    """Looks at every frame from entering to leaving, whether or not it is recording.
 
-    def __init__(self, devices: Devices, finder: WormFinder) -> None:
+    With `follow`, it steers from the first frame, and refuses to open if it could not. Orders return at
+    once, with a future. `on_event` is called on the session's threads, and must not wait.
+    """
+
+    def __init__(
+        self,
+        devices: Devices,
+        finder: WormFinder,
+        *,
+        follow: bool = True,
+        on_event: Callable[[Event], None] = lambda event: None,
+    ) -> None:
         self.devices = devices
         self._finder = finder
+        self._follows = follow
+        self._on_event = on_event
 
     def __enter__(self) -> Self:
         devices = self.devices
         with ExitStack() as opened:
-            self._check_calibration()
-            calibration = devices.rig.calibration
+            if self._follows:
+                self._check_calibration()
             # Listening from the start gives the very first frame its position too.
-            path = StagePath(calibration.backlash_um if calibration else (0, 0))
+            path = StagePath(devices.rig.calibration.backlash_um if devices.rig.calibration else (0, 0))
             devices.stage.on_position = path.add
             opened.enter_context(devices.stage)
-            if not devices.stage.has_origin:
-                raise InputError(NO_ORIGIN)
+            if self._follows:
+                self._check_position(devices.stage.has_origin, devices.stage.read_position_um())
             opened.enter_context(devices.camera)
-            self._loop = loop = Loop(devices, self._finder)
-            if devices.stage.can_move and calibration:
-                info, search = devices.camera.info, devices.rig.search
-                loop.pilot = Pilot(devices.stage, path, devices.clock, info, calibration, search, loop.tell)
+            self._loop = loop = Loop(devices, self._finder, self._on_event)
+            if devices.stage.can_move:
+                follower = self._make_follower(path)
+                loop.pilot = Pilot(
+                    devices.stage, path, devices.clock, follower, loop.tell, follows=self._follows
+                )
                 opened.callback(loop.pilot.worker.join)
                 opened.callback(loop.pilot.quit)
             self._worker = Worker(devices.clock, "capture loop", loop.run)
@@ -66,29 +84,113 @@ class Session:
         """The footage is over, or the loop has failed; leaving the session then raises why."""
         return self._worker.done.is_set()
 
+    def status(self) -> Status:
+        loop, pilot = self._loop, self._loop.pilot
+        stage_um = pilot.position_um if pilot else Vector()
+        return Status(
+            self._state(), loop.latest, self.devices.camera.info, stage_um, loop.worm_um(), loop.frames_seen
+        )
+
     def start_recording(
         self,
         path: Path,
         plan: Plan,
-        publish: Callable[[Snapshot | Event], None],
-        asked_to_end: Callable[[], Ending | None],
+        publish: Callable[[Snapshot | Event], None] = lambda news: None,
+        asked_to_end: Callable[[], Ending | None] = lambda: None,
     ) -> Take:
+        """The session's threads call `publish` and `asked_to_end`. Close the take once it has ended."""
         devices, camera, pilot = self.devices, self.devices.camera.info, self._loop.pilot
+        if self._loop.take and not self._loop.take.ended.is_set():
+            raise InputError("A recording is already under way. Stop it first.")
+        self._check_ready()
         schedule = Schedule(plan, camera)
         frame_bytes = camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2)
         expected_bytes = round((schedule.planned_frames or 0) * frame_bytes * USUAL_STORED_SHARE)
-        saver = Saver(path, self._describe(plan, schedule), devices.clock, devices.disk, expected_bytes)
+        metadata = describe(devices, plan, schedule.rate_hz, self._finder.method)
+        saver = Saver(path, metadata, devices.clock, devices.disk, expected_bytes)
         locator = Locator(devices.rig.calibration, pilot, camera.exposure_s)
         lost_after_s = max(devices.rig.search.wait_s, 2.5 / camera.frame_rate_hz)
         take = Take(saver, schedule, locator, lost_after_s, devices.is_live, publish, asked_to_end)
-        if pilot:
-            pilot.navigator.next_exposure = schedule.next_exposure
+        if pilot and pilot.follower:
+            pilot.follower.navigator.next_exposure = schedule.next_exposure
         self._loop.take = take
         return take
 
+    def follow(self, point_px: tuple[float, float] | None = None) -> Future[None]:
+        """Take the worm nearest a pixel, or the middle, and keep it centred. With none in view, search."""
+        self._check_ready()
+        chosen = self._loop.orders.add(lambda: self._finder.follow(point_px))
+        return self._loop.pilot.follow() if self._loop.pilot else chosen
+
+    def stop_stage(self) -> None:
+        if self._loop.pilot:
+            self._loop.pilot.stop()
+
+    def move_to(self, target_um: Vector) -> Future[None]:
+        """Like every manual move, this ends following."""
+        return self._pilot().command(lambda stage, cancel: stage.move_to(target_um, cancel))
+
+    def jog(self, step_um: Vector) -> Future[None]:
+        return self._pilot().command(lambda stage, cancel: stage.jog(step_um, cancel))
+
+    def centre_on(self, point_px: tuple[float, float]) -> Future[None]:
+        calibration, camera = self._steering_calibration(), self.devices.camera.info
+        if calibration is None:
+            raise InputError("Only a calibrated stage can centre on a point. Calibrate the rig first.")
+        return self.jog(calibration.from_middle_um(point_px, (camera.height_px, camera.width_px)))
+
+    def home(self, *, here: bool = False) -> Future[None]:
+        if self._loop.take and not self._loop.take.ended.is_set():
+            raise InputError("The origin cannot change during a recording. Stop the recording first.")
+        return self._pilot().command(lambda stage, cancel: stage.home(here=here, cancel=cancel))
+
+    def adjust_camera(self, exposure_ms: float | None = None, gain: float | None = None) -> Future[None]:
+        return self._loop.orders.add(lambda: self.devices.camera.adjust(exposure_ms, gain))
+
+    def _pilot(self) -> Pilot:
+        if self._loop.pilot is None:
+            raise InputError("This rig has no stage to move.")
+        return self._loop.pilot
+
+    def _make_follower(self, path: StagePath) -> Follower | None:
+        devices, calibration = self.devices, self._steering_calibration()
+        if calibration is None:
+            return None
+        return Follower(
+            devices.stage, path, devices.camera.info, calibration, devices.rig.search, self._loop.tell
+        )
+
+    def _steering_calibration(self) -> Calibration | None:
+        calibration = self.devices.rig.calibration
+        return calibration if calibration and calibration.can_steer else None
+
+    def _state(self) -> State:
+        pilot, shot = self._loop.pilot, self._loop.latest
+        if self._loop.feed.is_lost:
+            return State.CAMERA_LOST
+        if pilot:
+            if not pilot.is_connected:
+                return State.STAGE_LOST
+            if not pilot.has_origin:
+                return State.NO_ORIGIN
+            if not pilot.follower or pilot.follower.verdict:
+                return State.NOT_CALIBRATED
+            if not pilot.is_following:
+                return State.HOLDING
+            if pilot.follower.navigator.is_searching:
+                return State.SEARCHING
+        return State.FOLLOWING if shot and shot.found else State.NO_WORM
+
+    def _check_ready(self) -> None:
+        self._check_calibration()
+        if pilot := self._loop.pilot:
+            self._check_position(pilot.has_origin, pilot.position_um)
+            if pilot.follower and pilot.follower.verdict:
+                raise InputError(pilot.follower.verdict.value[1])
+
     def _check_calibration(self) -> None:
         rig = self.devices.rig
-        if self.devices.stage.can_move and not (rig.calibration and rig.calibration.can_steer):
+        if self.devices.stage.can_move and not self._steering_calibration():
             raise InputError(
                 "This rig is not calibrated, so it cannot steer. Run `wormtrack calibrate` first."
             )
@@ -98,18 +200,8 @@ class Session:
                 f"{rig.camera.binning}. Run `wormtrack calibrate` again."
             )
 
-    def _describe(self, plan: Plan, schedule: Schedule) -> dict[str, Any]:
-        rig = self.devices.rig.model_dump(mode="json")
-        calibration, simulator = rig.pop("calibration"), rig.pop("simulator")
-        return {
-            "software_version": version("wormtrack"),
-            "start_time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
-            "method": self._finder.method,
-            "rate_hz": schedule.rate_hz,
-            "duration_s": plan.duration_s,
-            "camera": dataclasses.asdict(self.devices.camera.info),
-            "calibration": calibration,
-            "experiment": plan.experiment.model_dump(),
-            "rig": rig,
-            "simulator": simulator if self.devices.true_centroid_um else None,
-        }
+    def _check_position(self, has_origin: bool, position_um: Vector) -> None:
+        if not has_origin:
+            raise InputError(NO_ORIGIN)
+        if position_um not in self.devices.stage.range_um:
+            raise InputError("The stage is outside the rig's range. Bring it in with `wormtrack move`.")

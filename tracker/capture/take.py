@@ -56,10 +56,16 @@ class Take:
         self._is_lost = self._maybe_other_animal = self._was_overdue = False
 
     @property
+    def saved_frames(self) -> int:
+        return self._saver.saved_frames
+
+    @property
     def has_failed(self) -> bool:
         return self._saver.error is not None
 
     def tell(self, time_s: float, kind: str, message: str, is_fault: bool) -> None:
+        if self.ended.is_set():
+            return
         since_start_s = time_s - self.schedule.start_s
         event = Event(since_start_s if since_start_s > 0 else 0, kind, message, is_fault)
         self._saver.add_event(event)
@@ -81,6 +87,7 @@ class Take:
         """Take no more frames. The first reason given stands."""
         if self.ending is None:
             self.ending = ending
+            self.schedule.is_over = True
             self._missed += missed if self._is_live else 0
 
     def save_ready(self, now_s: float) -> None:

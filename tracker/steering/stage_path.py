@@ -13,7 +13,8 @@ KEPT_SAMPLES = 4000  # 20 s of unbroken motion, far more than any frame waits
 class Place(NamedTuple):
     reported_um: Vector
     table_um: Vector  # allowing for backlash
-    speed_um_per_s: float
+    speed_um_per_s: float = 0  # of the table
+    is_at_rest: bool = True
 
 
 class StagePath:
@@ -48,7 +49,7 @@ class StagePath:
             index = bisect.bisect_left(self._times_s, time_s)
             if index == len(self._samples):
                 last = self._samples[-1] if at_rest_since and self._samples else None
-                return last and Place(*last, 0)
+                return last and Place(*last)
             before, after = self._samples[index - 1] if index else None, self._samples[index]
             if before is None or after is None:
                 return None
@@ -57,4 +58,4 @@ class StagePath:
         reported_um, table_um = (
             start + (end - start) * share for start, end in zip(before, after, strict=True)
         )
-        return Place(reported_um, table_um, abs(after[1] - before[1]) / span_s)
+        return Place(reported_um, table_um, abs(after[1] - before[1]) / span_s, after == before)

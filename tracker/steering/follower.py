@@ -1,0 +1,109 @@
+"""From sightings to the stage's next step, for as long as moves do what the calibration says."""
+
+from collections import deque
+from typing import NamedTuple
+
+from drivers.camera import CameraInfo, Image
+from drivers.geometry import Vector
+from drivers.stage import Stage
+from tracker.finding.found import Found
+from tracker.settings.calibration import Calibration
+from tracker.settings.rig import SearchSettings
+from tracker.steering.navigator import Navigator, Step, Tell
+from tracker.steering.plate_check import PlateCheck
+from tracker.steering.stage_path import StagePath
+from tracker.steering.verdict import Verdict
+from tracker.steering.worm_check import Look, WormCheck
+
+KEPT_SIGHTINGS = 256
+
+
+class Sighting(NamedTuple):
+    time_s: float  # the middle of the exposure
+    found: Found | None
+
+
+class Follower:
+    """see() is for the capture loop's thread, and the rest for the pilot's."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        path: StagePath,
+        camera: CameraInfo,
+        calibration: Calibration,
+        search: SearchSettings,
+        tell: Tell,
+    ) -> None:
+        field_um = min(camera.width_px, camera.height_px) * calibration.um_per_px
+        self.verdict: Verdict | None = None
+        self._worm_check = WormCheck(calibration.um_per_px)
+        self._plate_check = PlateCheck(calibration, field_um)
+        self.navigator = Navigator(
+            stage, field_um, 1 / camera.frame_rate_hz, search, tell, self._plate_check.start_afresh
+        )
+        self._path = path
+        self._shape_px = camera.height_px, camera.width_px
+        self._calibration = calibration
+        self._tell = tell
+        self._sightings: deque[Sighting] = deque(maxlen=KEPT_SIGHTINGS)
+        self._newest: tuple[Sighting, Image] | None = None
+
+    @property
+    def calibration_holds(self) -> bool:
+        return self.verdict is None and self._worm_check.retreat_um is None
+
+    @property
+    def may_steer(self) -> bool:
+        return self.verdict in (None, Verdict.SCALE_IS_OFF)
+
+    def see(self, sighting: Sighting, image: Image) -> None:
+        self._newest = sighting, image
+        self._sightings.append(sighting)
+
+    def next_step(self, now_s: float, stage_um: Vector, at_rest_since_s: float) -> Step:
+        while self._sightings and self.may_steer:
+            self._take_in(self._sightings.popleft())
+        if not self.may_steer:
+            return Step()
+        if retreat_um := self._worm_check.retreat_um:
+            if retreat_um == stage_um:
+                return Step()
+            if self.navigator.towards(stage_um, retreat_um) == retreat_um:
+                return Step(retreat_um)
+            self._worm_check.forget()
+        return self.navigator.next_step(now_s, stage_um, at_rest_since_s)
+
+    def pause(self) -> None:
+        """Plan nothing until the next frame."""
+        self._sightings.clear()
+        self._worm_check.forget()
+        self.navigator.go_blind()
+
+    def start_afresh(self) -> None:
+        """For another worm, or another plate."""
+        self.pause()
+        self._plate_check.start_afresh()
+        self.navigator.start_afresh()
+
+    def _take_in(self, sighting: Sighting) -> None:
+        time_s, found = sighting
+        if (place := self._path.at(time_s, at_rest_since=True)) is None:
+            return
+        look = worm_um = None
+        if found:
+            from_middle_um = self._calibration.from_middle_um(found.centroid_px, self._shape_px)
+            look, worm_um = (
+                Look(time_s, place, from_middle_um, found.area_px),
+                place.table_um + from_middle_um,
+            )
+        self.navigator.see(time_s, worm_um)
+        if place.is_at_rest:
+            self._accept(self._worm_check.see(place, look))
+            if (newest := self._newest) and newest[0] is sighting and self.may_steer:
+                self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
+
+    def _accept(self, verdict: Verdict | None) -> None:
+        if verdict and verdict is not self.verdict:
+            self.verdict = verdict
+            self._tell(*verdict.value, True)

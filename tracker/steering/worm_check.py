@@ -1,0 +1,77 @@
+"""Notices, from the worm alone and within a second, that moves do not bring it to the middle."""
+
+from typing import NamedTuple
+
+from drivers.geometry import Vector
+from tracker.steering.motion import FASTEST_UM_PER_S
+from tracker.steering.stage_path import Place
+from tracker.steering.verdict import Verdict, steers_badly
+
+LONGEST_GAP_S = 1.1
+NOISE_PX = 10
+
+
+class Look(NamedTuple):
+    """The worm in a frame taken with the stage at rest."""
+
+    time_s: float
+    place: Place
+    from_middle_um: Vector
+    area_px: float
+
+
+class WormCheck:
+    """When the worm seems to have leapt during a move, the move is taken back.
+
+    Two looks from one place give the worm's own velocity, and so what the move between them really did.
+    """
+
+    def __init__(self, um_per_px: float) -> None:
+        self._noise_um = NOISE_PX * um_per_px
+        self._last: Look | None = None
+        self._suspect: tuple[Look, Look] | None = None
+
+    @property
+    def retreat_um(self) -> Vector | None:
+        """Where the stage should go and wait, while a move is under suspicion."""
+        return self._suspect[0].place.reported_um if self._suspect else None
+
+    def see(self, place: Place, look: Look | None) -> Verdict | None:
+        if self._suspect:
+            before, after = self._suspect
+            if place.reported_um != before.place.reported_um:
+                return None
+            self._suspect, self._last = None, look
+            return self._judge(before, after, look) if look and _same_worm(before, look) else None
+        if look:
+            last, self._last = self._last, look
+            if last and look.time_s - last.time_s < LONGEST_GAP_S and self._is_wrong(last, look, Vector(), 1):
+                self._suspect = last, look
+        return None
+
+    def forget(self) -> None:
+        self._suspect = self._last = None
+
+    def _judge(self, before: Look, after: Look, back: Look) -> Verdict | None:
+        drift_um = back.from_middle_um - before.from_middle_um + back.place.table_um - before.place.table_um
+        crawl_um = drift_um * ((after.time_s - before.time_s) / (back.time_s - before.time_s))
+        if not self._is_wrong(before, after, crawl_um, 0.5):
+            return None
+        return Verdict.STALLED if abs(_gain(before, after, crawl_um)) < 0.3 else Verdict.PUSHED_AWAY
+
+    def _is_wrong(self, before: Look, after: Look, crawl_um: Vector, speed_share: float) -> bool:
+        move_um = after.place.table_um - before.place.table_um
+        if abs(move_um) < self._noise_um or not _same_worm(before, after):
+            return False
+        leap_um = abs(move_um + after.from_middle_um - before.from_middle_um - crawl_um)
+        possible_um = speed_share * FASTEST_UM_PER_S * (after.time_s - before.time_s) + self._noise_um
+        return leap_um > possible_um and steers_badly(_gain(before, after, crawl_um))
+
+
+def _gain(before: Look, after: Look, crawl_um: Vector) -> complex:
+    shift_um = after.from_middle_um - before.from_middle_um - crawl_um
+    return -complex(shift_um) / complex(after.place.table_um - before.place.table_um)
+
+
+def _same_worm(one: Look, other: Look) -> bool:
+    return 0.5 < one.area_px / other.area_px < 2
