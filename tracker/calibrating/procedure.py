@@ -36,7 +36,7 @@ FRAMES_IN_MOTION = 4
 
 @dataclass(frozen=True)
 class Watch:
-    """For whoever waits: `on_progress` gets a rough share done and the newest image; `stop` halts the stage."""
+    """`on_progress` gets a rough share done and the newest image; `stop` halts the stage."""
 
     on_progress: Callable[[float, Image], object] = lambda share, image: None
     stop: threading.Event = field(default_factory=threading.Event)

@@ -119,6 +119,8 @@ class Session:
     def follow(self, point_px: tuple[float, float] | None = None) -> Future[None]:
         """Take the worm nearest a pixel, or the middle, and keep it centred. With none in view, search."""
         self._check_ready()
+        if point_px and (take := self._loop.take):
+            take.maybe_other_animal = True
         chosen = self._loop.orders.add(lambda: self._finder.follow(point_px))
         return self._loop.pilot.follow() if self._loop.pilot else chosen
 

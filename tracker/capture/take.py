@@ -41,6 +41,7 @@ class Take:
         self.schedule = schedule
         self.asked_to_end = asked_to_end
         self.ending: Ending | None = None
+        self.maybe_other_animal = False
         self.ended = threading.Event()
         self._saver = saver
         self._locator = locator
@@ -53,7 +54,7 @@ class Take:
         self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
         self._next_full_frame_s = 0.0
         self._seen_s = math.nan
-        self._is_lost = self._maybe_other_animal = self._was_overdue = False
+        self._is_lost = self._was_overdue = False
 
     @property
     def saved_frames(self) -> int:
@@ -78,7 +79,7 @@ class Take:
         self._camera_lost += 0 if is_first else shot.frame.lost_before
         self._watch_worm(shot)
         if is_picked:
-            self._waiting.append(_Waiting(shot, self._maybe_other_animal, self._missed, self._camera_lost))
+            self._waiting.append(_Waiting(shot, self.maybe_other_animal, self._missed, self._camera_lost))
             self._missed = self._camera_lost = 0
         if self.schedule.is_over:
             self.end(Ending.FINISHED)
@@ -117,7 +118,7 @@ class Take:
                 self.tell(self._seen_s, "worm lost", "The worm is out of sight.", False)
             return
         if gap_s > self._lost_after_s:
-            self._maybe_other_animal = True
+            self.maybe_other_animal = True
             message = f"A worm is in sight after {gap_s:.1f} s. It may be another animal."
             self.tell(shot.time_s, "worm found", message, False)
         self._seen_s, self._is_lost = shot.time_s, False

@@ -38,7 +38,7 @@ class Navigator:
         tell: Tell,
         on_search: Callable[[], None],
     ) -> None:
-        self.bounds_um: Rectangle = stage.range_um
+        self._range_um = stage.range_um
         self.next_exposure: NextExposure = lambda time_s: None
         self._move_timing_s = stage.move_timing_s
         self._field_um = field_um
@@ -49,6 +49,7 @@ class Navigator:
         self.start_afresh()
 
     def start_afresh(self) -> None:
+        self.bounds_um = self._range_um
         self._motion = WormMotion()
         self._has_news = False
         self._looked_s = -math.inf  # the last frame, with or without a worm

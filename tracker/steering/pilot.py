@@ -62,7 +62,7 @@ class Pilot:
         def start() -> None:
             if self.follower:
                 self.follower.start_afresh()
-            self._follows = True
+            self._follows = not self._cancel.is_set()
 
         return self._order(start)
 
