@@ -2,9 +2,8 @@
 
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box
-from tracker.finding.search import Sighting
+from tracker.finding.search import SURE_SCORE, Sighting
 
-SURE_SCORE = 0.55
 BENT_SHARE = 0.08  # of its length, by which its box must change
 SETTLING_FRAMES = 10
 CONTACT_AREAS = 1.4  # more than uncoiling, a track or a few eggs add
@@ -35,7 +34,7 @@ class Animal:
     def learn(self, body: Body, box: Box) -> None:
         """Take up a frame's measurement. The box is the animal's own, which in company is not the body's."""
         self.frames += 1
-        _, bright, width_px, area_px, contrast = self.guess
+        _, bright, width_px, area_px, contrast, _ = self.guess
         if self.has_company(body):
             self.guess = Guess(box, bright, width_px, _toward(area_px, body.area_px, IN_CONTACT), contrast)
             return

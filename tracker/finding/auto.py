@@ -4,16 +4,18 @@ import math
 
 from drivers.camera import Image
 from tracker.finding import judge
-from tracker.finding.animal import SURE_SCORE, Animal
-from tracker.finding.body import Body
+from tracker.finding.animal import Animal
+from tracker.finding.body import Body, Guess
 from tracker.finding.contact import own_part
 from tracker.finding.found import Box, Found, Point
-from tracker.finding.search import Sighting, search
+from tracker.finding.search import SURE_SCORE, Sighting, search
+from tracker.finding.segment import STRICT_SHARE
 from tracker.finding.window import look_everywhere, look_near, step_for
 
 ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
 ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
 RIVAL_MERITS = 2  # of two objects, one with this many times the other's merit is the worm
+GROWN_AREAS = 1.3
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
 RIGID_FRAMES = 100  # between searches for something better than an object that has never bent
 MARGIN_WIDTHS, MARGIN_LENGTHS, MARGIN_PX = 1.2, 0.07, 3  # a tip too pale to see is no longer than this
@@ -39,7 +41,7 @@ class AutoFinder:
         return self._last
 
     def _follow(self, frame: Image, animal: Animal) -> Body | None:
-        body = None if self._missing_frames else look_near(frame, animal.guess)
+        body = None if self._missing_frames else _look_again(frame, animal.guess)
         if body is None or judge.likeness(body, animal.guess) < ENOUGH_LIKENESS:
             if not animal.is_settled:
                 self._animal = None
@@ -101,6 +103,16 @@ class AutoFinder:
         crop = body.box.grown(margin_px, body.view.frame_shape)
         centroid_px, area_px = cover.centroid_and_area()
         return Found(crop, centroid_px, area_px, body.cut_px > 0, in_company, cover)
+
+
+def _look_again(frame: Image, guess: Guess) -> Body | None:
+    """The body where it last was, without anything paler that has suddenly joined it."""
+    body = look_near(frame, guess)
+    if body is None or body.area_px > GROWN_AREAS * guess.area_px:
+        strict = look_near(frame, guess._replace(palest_share=STRICT_SHARE))
+        if strict and 1 / GROWN_AREAS < strict.area_px / guess.area_px < GROWN_AREAS:
+            return strict
+    return body
 
 
 def _find_again(frame: Image, animal: Animal) -> Body | None:

@@ -19,6 +19,7 @@ class Guess(NamedTuple):
     width_px: float
     area_px: float
     contrast: float
+    palest_share: float = segment.PALEST_SHARE  # of the contrast; nothing paler is taken for a part of it
 
 
 class Body(NamedTuple):
@@ -80,19 +81,15 @@ def _measured(view: View, place: Box, pixels: Bytes, perimeter_px: float) -> Bod
     area_px = cv2.countNonZero(pixels) * scale**2
     length_px, width_px = ribbon(area_px, perimeter_px * scale)
     contrast = max(sum(segment.statistics(view.contrast.pixels[place.slices], pixels)), 1)
-    return Body(
-        view, place, mask, area_px, length_px, width_px, contrast, _cut(mask, view.frame_shape) * scale
-    )
+    shape = view.frame_shape
+    cut_px = cv2.countNonZero(on_edge(mask, shape)) * scale if mask.box.touches_edge(shape) else 0
+    return Body(view, place, mask, area_px, length_px, width_px, contrast, cut_px)
 
 
-def _cut(mask: Patch, shape: tuple[int, ...]) -> int:
-    pixels, box = mask
-    if not box.touches_edge(shape):
-        return 0
-    sides = (
-        (pixels[0], box.y == 0),
-        (pixels[:, 0], box.x == 0),
-        (pixels[-1], box.y + box.height == shape[0]),
-        (pixels[:, -1], box.x + box.width == shape[1]),
-    )
-    return sum(int(np.count_nonzero(side)) for side, on_edge in sides if on_edge)
+def on_edge(mask: Patch, shape: tuple[int, ...]) -> Bytes:
+    """The mask with only its pixels that lie on the edge of a frame of this shape."""
+    x, y, width, height = mask.box
+    rows, columns = mask.pixels.shape
+    edge = mask.pixels.copy()
+    edge[int(y == 0) : rows - (y + height == shape[0]), int(x == 0) : columns - (x + width == shape[1])] = 0
+    return edge

@@ -8,9 +8,10 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.finding import segment
-from tracker.finding.body import Body, Guess
+from tracker.finding.body import Body, Guess, on_edge
 from tracker.finding.lighting import DIMMEST_LIGHT
 
 
@@ -26,7 +27,11 @@ def evidence(body: Body) -> dict[str, float]:
         "not a thread": ramp(slenderness, 70, 35),
         "long enough": ramp(body.length_px, 15, 25),  # not dust
         "strong": ramp(body.contrast, 6, 60),
-        "ends in view": ramp(body.cut_px / body.width_px, 9, 0),  # not a track or the lawn's edge
+        "ends in view": _ends(body),  # not a track or the lawn's edge
+        "smooth": ramp(_raggedness(body), 1.62, 1.35),  # not a patch of shade, or a string of eggs
+        "sharp": max(
+            ramp(_sharpness(body), 1.2, 2), ramp(body.width_px, 16, 8)
+        ),  # not shading; small is blurred
         "open": _openness(body),  # not text
         "stands out": ramp(_prominence(body), 1.3, 4.3),  # not one of many, as in a rough lawn
         "solid": ramp(_midline_share(body), 0.1, 0.75),  # not the two walls of a track
@@ -52,6 +57,39 @@ def likeness(body: Body, known: Guess) -> float:
 
 def _ratio(a: float, b: float) -> float:
     return min(a, b) / max(a, b)
+
+
+def _ends(body: Body) -> float:
+    """Lowest for what runs right through the frame at its full width. A worm tapers, or winds."""
+    if not body.cut_px:
+        return 1.0
+    cut_widths = body.cut_px / body.width_px
+    _, _, width, height = cv2.boundingRect(on_edge(body.mask, body.view.frame_shape))
+    apart = math.hypot(width, height) * body.mask.scale / body.length_px
+    return ramp(cut_widths, 9, 0) * max(ramp(apart, 0.8, 0.45), ramp(cut_widths, 2.2, 1.4))
+
+
+def _raggedness(body: Body) -> float:
+    """The length of its outline against that of the outline smoothed over two widths."""
+    points = _outline(body).astype(np.float32)
+    reach = max(round(body.width_px / body.mask.scale), 1)
+    smooth = sum(np.roll(points, shift, axis=0) for shift in range(-reach, reach + 1)) / (2 * reach + 1)
+    return cv2.arcLength(points, True) / max(cv2.arcLength(smooth, True), 1)
+
+
+def _sharpness(body: Body) -> float:
+    """Its width against the distance over which the softer parts of its edge rise."""
+    contrast, width_px = body.view.contrast.pixels, body.width_px / body.mask.scale
+    x, y = _outline(body).T
+    slope = np.hypot(*(cv2.Sobel(contrast, cv2.CV_32F, dx, 1 - dx, ksize=1, scale=0.5) for dx in (0, 1)))
+    rise = np.maximum(segment.near(contrast, 0.6 * width_px)[y, x], 1)
+    return float(np.sort(segment.near(slope, 1)[y, x] / rise)[len(x) // 3]) * width_px
+
+
+def _outline(body: Body) -> NDArray[np.intp]:
+    """Rows of x, y in the view."""
+    contours, _ = cv2.findContours(body.mask.pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return np.asarray(max(contours, key=len).reshape(-1, 2) + body.place[:2], np.intp)
 
 
 def _openness(body: Body) -> float:
@@ -84,8 +122,7 @@ def _midline_share(body: Body) -> float:
 def _outline_share(body: Body) -> float:
     """The step in grey across the weakest quarter of its outline, as a share of its contrast."""
     view = body.view
-    contours, _ = cv2.findContours(body.mask.pixels, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-    points = max(contours, key=len).reshape(-1, 2) + body.place[:2]
+    points = _outline(body)
     along = np.roll(points, -2, axis=0) - np.roll(points, 2, axis=0)
     outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
     reach_px = body.width_px / view.contrast.scale / 4

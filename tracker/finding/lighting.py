@@ -9,7 +9,7 @@ import numpy as np
 from drivers.camera import Image
 from tracker.finding.found import Box, Bytes, Patch
 
-THICKEST_WIDTHS = 4.5  # a tight coil is about three body widths across; anything thicker is background
+THICKEST_WIDTHS = 4  # a tight coil is about three body widths across; anything thicker is background
 DIMMEST_LIGHT = 16  # of 255; dividing by less would turn noise into contrast
 VECTOR_PX = 32  # OpenCV filters rows of a multiple of this length twice as fast as others
 

@@ -12,10 +12,11 @@ from tracker.finding.body import Body, body_of
 from tracker.finding.found import Box, Patch, Point
 from tracker.finding.lighting import View, shrink, view_of
 from tracker.finding.shape import pieces, ribbon
-from tracker.finding.window import look_again
+from tracker.finding.window import looks_again
 
 LEVEL_WIDTH_PX = 4  # each level of the pyramid looks for bodies of about this many of its pixels across
 MOST_LOOKS = 8
+SURE_SCORE = 0.55
 
 
 class Sighting(NamedTuple):
@@ -38,9 +39,13 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
     ]
     quarter_px = max(frame.shape) / 4
     leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))
-    bodies = filter(None, (look_again(frame, lead.body) for lead in leads[:MOST_LOOKS]))
-    sightings = (Sighting(body, judge.wormlikeness(body)) for body in bodies)
-    return _distinct([sighting for sighting in sightings if sighting.score >= least_score], frame.shape)
+    sightings: list[Sighting] = []
+    for lead, _ in leads[:MOST_LOOKS]:
+        for palest_share in (segment.PALEST_SHARE, segment.STRICT_SHARE):
+            if not any(score >= SURE_SCORE and _within(lead, body) for body, score in sightings):
+                looks = looks_again(frame, lead, palest_share)
+                sightings += [Sighting(body, judge.wormlikeness(body)) for body in looks]
+    return _distinct([sighting for sighting in sightings if sighting.score >= least_score])
 
 
 def _pyramid(frame: Image, step_px: int) -> Iterator[Patch]:
@@ -67,10 +72,17 @@ def _leads(view: View, least_score: float) -> Iterator[Sighting]:
             yield Sighting(body, score)
 
 
-def _distinct(sightings: list[Sighting], shape: tuple[int, ...]) -> list[Sighting]:
-    """Without those that lie within a better one: the same worm from another level, or a part of it."""
+def _distinct(sightings: list[Sighting]) -> list[Sighting]:
     kept: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda sighting: -sighting.merit):
-        if not any(body.box.grown(body.width_px, shape).holds(sighting.body.box) for body, _ in kept):
+        if not any(_within(sighting.body, better.body) for better in kept):
             kept.append(sighting)
     return kept
+
+
+def _within(part: Body, whole: Body) -> bool:
+    """Whether it is the same object again, or a piece of it."""
+    if not whole.box.grown(2 * whole.width_px, whole.view.frame_shape).holds(part.box):
+        return False
+    first_px = part.mask.point_in_frame(int(part.mask.pixels[0].argmax()), 0)
+    return whole.distance_px(first_px) < 2 * whole.width_px

@@ -12,6 +12,7 @@ from tracker.finding.lighting import odd, square
 SIGMAS = 3
 CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
 PALEST_SHARE = 0.22  # a head or a tail
+STRICT_SHARE = 0.5  # in its place, where a body has run together with a track or a shadow
 TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it
 FAINTEST = 10  # of 255
 
@@ -44,16 +45,18 @@ def candidates(contrast: Bytes, width_px: float) -> Bytes:
     return _closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
 
 
-def bodies(contrast: Bytes, level: float, width_px: float) -> Bytes:
-    """Bodies of this contrast and width: their cores, grown as far as the background allows.
+def bodies(contrast: Bytes, level: float, width_px: float, palest_share: float = PALEST_SHARE) -> Bytes:
+    """Bodies of this contrast and width: their cores, grown down to the background's mean + 3σ.
 
-    Only what is thinner than a body counts as background here, so noise and the walls of tracks raise
-    the limit, and a long pale head does not.
+    A pale head must not count as background, so that starts two widths from a core. Only what is thinner
+    than a body, such as the wall of a track, counts from nearer by.
     """
     core = _closed(above(contrast, CORE_SHARE * level))
-    thin = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, square(odd(width_px)))
-    mean, deviation = statistics(thin, ~near(core, 0.7 * width_px))
-    return core | above(contrast, max(mean + TRACK_SIGMAS * deviation, PALEST_SHARE * level))
+    mean, deviation = statistics(contrast, ~near(core, 2 * width_px))
+    thin = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, square(min(odd(width_px), 5)))
+    thin_mean, thin_deviation = statistics(thin, ~near(core, 0.7 * width_px))
+    limit = max(mean + SIGMAS * deviation, thin_mean + TRACK_SIGMAS * thin_deviation, palest_share * level)
+    return core | above(contrast, limit)
 
 
 def _closed(mask: Bytes) -> Bytes:

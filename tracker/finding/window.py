@@ -1,6 +1,7 @@
 """Look closely where an object is expected, at the scale that suits it."""
 
 import math
+from collections.abc import Iterator
 
 from drivers.camera import Image
 from tracker.finding import segment
@@ -11,6 +12,7 @@ from tracker.finding.shape import Piece, pieces
 
 WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
+FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
 TRIES = 4
 WHOLE_SHARE = 0.85  # of its usual area; a body with less may be in pieces
 
@@ -19,15 +21,15 @@ def step_for(width_px: float) -> int:
     return max(round(width_px / WORKING_WIDTH_PX), 1)
 
 
-def look_near(frame: Image, guess: Guess) -> Body | None:
+def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) -> Body | None:
     """The object most like the guess, from a window that grows until it holds all of it."""
-    margin_px = MARGIN_WIDTHS * guess.width_px + 2
+    margin_px = margin_widths * guess.width_px + 2
     window = guess.box.grown(margin_px, frame.shape)
     if min(window.width, window.height) <= 0:  # the frames have become smaller
         return None
     for _ in range(TRIES):
         body = _look_in(frame, window, guess, guess.box.touches_edge(frame.shape))
-        if body is None or window.holds(body.box.grown(guess.width_px, frame.shape)):
+        if body is None or window.holds(body.box.grown(margin_widths / 2 * guess.width_px, frame.shape)):
             return body
         margin_px *= 2
         window = body.box.grown(margin_px, frame.shape)
@@ -40,17 +42,17 @@ def look_everywhere(frame: Image, guess: Guess) -> Body | None:
     return body and look_near(frame, guess._replace(box=body.box))
 
 
-def look_again(frame: Image, rough: Body) -> Body | None:
-    """Measure an object at the scale and contrast that it last gave, until they hold still."""
+def looks_again(frame: Image, rough: Body, palest_share: float) -> Iterator[Body]:
+    """An object measured anew at the scale and contrast that it last gave, until they hold still."""
     for _ in range(TRIES - 1):
-        body = look_near(frame, rough.guess)
-        if (
-            body is None
-            or max(_change(body.area_px, rough.area_px), _change(body.contrast, rough.contrast)) < 0.2
-        ):
-            break
+        body = look_near(frame, rough.guess._replace(palest_share=palest_share), FIRST_MARGIN_WIDTHS)
+        if body is None:
+            return
+        if _change(body.width_px, rough.width_px) < 0.5:  # otherwise it was looked at on the wrong scale
+            yield body
+            if max(_change(body.area_px, rough.area_px), _change(body.contrast, rough.contrast)) < 0.2:
+                return
         rough = body
-    return body
 
 
 def _change(new: float, old: float) -> float:
@@ -63,12 +65,14 @@ def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | N
     view = view_of(
         shrink(frame, window, step_px), guess.width_px / step_px, guess.bright, frame.shape, at_edge
     )
-    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px)
+    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.palest_share)
     found = pieces(mask, 3 * view.width_px)
+    if len(found) > 1:
+        core = segment.CORE_SHARE * guess.contrast
+        found = [piece for piece in found if view.contrast.pixels[piece.box.slices].max() > core]
+        found.sort(key=lambda piece: _misfit(piece, view.contrast, guess))
     if not found:
         return None
-    if len(found) > 1:
-        found.sort(key=lambda piece: _misfit(piece, view.contrast, guess))
     body = body_of(view, mask, found[0])
     for piece in found[1:]:
         if body.area_px > WHOLE_SHARE * guess.area_px:
