@@ -120,5 +120,5 @@ def _find_again(frame: Image, animal: Animal) -> Body | None:
     body = look_everywhere(frame, animal.guess)
     if body is None or judge.likeness(body, animal.guess) < 2 * ENOUGH_LIKENESS:
         return None
-    entering = body.cut_px and not animal.has_company(body) and judge.evidence(body)["stands out"] > 0.3
+    entering = body.cut_px and not animal.has_company(body) and judge.standing_out(body) > 0.3
     return body if entering or judge.wormlikeness(body) >= ENOUGH_SCORE / 2 else None

@@ -5,6 +5,7 @@ so they hold at any magnification.
 """
 
 import math
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
@@ -15,32 +16,40 @@ from tracker.finding.body import Body, Guess, on_edge
 from tracker.finding.lighting import DIMMEST_LIGHT
 
 
+NEGLIGIBLE = 0.1
+
+
 def ramp(value: float, none: float, full: float) -> float:
     return min(max((value - none) / (full - none), 0.0), 1.0)
 
 
-def evidence(body: Body) -> dict[str, float]:
-    """Each cue's score. The lowest says why an object is not a worm."""
+def evidence(body: Body) -> Iterator[tuple[str, float]]:
+    """Each cue and its score, the cheapest first. The lowest says why an object is not a worm."""
     slenderness = body.length_px / body.width_px
-    return {
-        "slender": ramp(slenderness, 5, 7.8),  # not eggs or a smear
-        "not a thread": ramp(slenderness, 70, 35),
-        "long enough": ramp(body.length_px, 15, 25),  # not dust
-        "strong": ramp(body.contrast, 6, 60),
-        "ends in view": _ends(body),  # not a track or the lawn's edge
-        "smooth": ramp(_raggedness(body), 1.62, 1.35),  # not a patch of shade, or a string of eggs
-        "sharp": max(
-            ramp(_sharpness(body), 1.2, 2), ramp(body.width_px, 16, 8)
-        ),  # not shading; small is blurred
-        "open": _openness(body),  # not text
-        "stands out": ramp(_prominence(body), 1.3, 4.3),  # not one of many, as in a rough lawn
-        "solid": ramp(_midline_share(body), 0.1, 0.75),  # not the two walls of a track
-        "outlined": ramp(_outline_share(body), 0.1, 0.3),  # not one side of a step, such as the rim
-    }
+    yield "slender", ramp(slenderness, 5.2, 7.8)  # not eggs or a smear
+    yield "not a thread", ramp(slenderness, 70, 35)
+    yield "long enough", ramp(body.length_px, 15, 25)  # not dust
+    yield "strong", strength(body.contrast)
+    yield "open", _openness(body)  # not text
+    yield "ends", _ends(body)  # not a track or the lawn's edge
+    yield "stands out", standing_out(body)  # not one of many, as in a rough lawn
+    # Not the two walls of a track. Tracks run out of view, so a whole body may be a translucent one.
+    yield "solid", max(ramp(_midline_share(body), 0.1, 0.75), 0 if body.cut_px else 0.4)
+    yield "smooth", ramp(_raggedness(body), 1.62, 1.35)  # not a string of eggs
+    yield "outlined", ramp(_outline_share(body), 0.1, 0.3)  # not one side of a step, such as the rim
+    # Not a shadow. A small worm is always blurred, and no shadow is as strong as a worm out of focus.
+    excused = max(ramp(body.width_px, 16, 8), ramp(body.contrast, 65, 120))
+    yield "sharp", 1 if excused == 1 else max(ramp(_sharpness(body), 1.3, 2.1), excused)
 
 
 def wormlikeness(body: Body) -> float:
-    return math.prod(evidence(body).values())
+    """The product of the cues; 0 once it is too low to matter."""
+    product = 1.0
+    for _, score in evidence(body):
+        product *= score
+        if product < NEGLIGIBLE:
+            return 0.0
+    return product
 
 
 def likeness(body: Body, known: Guess) -> float:
@@ -53,6 +62,10 @@ def likeness(body: Body, known: Guess) -> float:
         enough = max(enough, ramp(share, 0.1, 0.25) * ramp(body.length_px / body.width_px, 1.5, 3))
     widths, contrasts = _ratio(body.width_px, known.width_px), _ratio(body.contrast, known.contrast)
     return enough * ramp(widths, 0.35, 0.65) * ramp(contrasts, 0.5, 0.8)
+
+
+def strength(contrast: float) -> float:
+    return ramp(float(contrast), 6, 60)
 
 
 def _ratio(a: float, b: float) -> float:
@@ -97,17 +110,19 @@ def _openness(body: Body) -> float:
     fill = body.area_px / (body.box.width * body.box.height)
     packing = fill * math.sqrt(body.length_px / body.width_px)
     straight = ramp(math.hypot(body.box.width, body.box.height) / body.length_px, 0.85, 0.95)
-    return max(ramp(packing, 2.15, 1.35), straight * ramp(fill, 0.95, 0.75))  # a scale bar has no taper
+    return max(
+        ramp(packing, 2.15, 1.35), 0.25 * straight * ramp(fill, 0.95, 0.75)
+    )  # a scale bar has no taper
 
 
-def _prominence(body: Body) -> float:
-    """Its contrast above the mean of its surroundings, in units of their 3σ."""
+def standing_out(body: Body) -> float:
+    """By how much its contrast passes the mean + 3σ of its surroundings."""
     view = body.view
     place = body.place.grown(4 * view.width_px, view.grey.shape)
     mask = body.mask_in(place)
     around = segment.near(mask, 4 * view.width_px) ^ segment.near(mask, view.width_px / 2)
     mean, deviation = segment.statistics(view.contrast.pixels[place.slices], around)
-    return (body.contrast - mean) / max(segment.SIGMAS * deviation, 1)
+    return ramp((body.contrast - mean) / max(segment.SIGMAS * deviation, 1), 1.3, 3.8)
 
 
 def _midline_share(body: Body) -> float:

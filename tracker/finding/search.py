@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import cv2
-
 from drivers.camera import Image
 from tracker.finding import judge, segment
 from tracker.finding.body import Body, body_of
@@ -40,8 +38,8 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
     quarter_px = max(frame.shape) / 4
     leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))
     sightings: list[Sighting] = []
-    for lead, _ in leads[:MOST_LOOKS]:
-        for palest_share in (segment.PALEST_SHARE, segment.STRICT_SHARE):
+    for lead, promise in leads[:MOST_LOOKS]:
+        for palest_share in (segment.PALEST_SHARE, segment.STRICT_SHARE)[: 1 + (promise > 0.4)]:
             if not any(score >= SURE_SCORE and _within(lead, body) for body, score in sightings):
                 looks = looks_again(frame, lead, palest_share)
                 sightings += [Sighting(body, judge.wormlikeness(body)) for body in looks]
@@ -62,13 +60,14 @@ def _leads(view: View, least_score: float) -> Iterator[Sighting]:
     mask = segment.candidates(view.contrast.pixels, view.width_px)
     for piece in pieces(mask, 6 * view.width_px):
         length_px, width_px = ribbon(piece.area_px, piece.perimeter_px)
-        slender = judge.ramp(length_px / width_px, 2, 8) * judge.ramp(length_px / width_px, 120, 30)
+        slender = judge.ramp(length_px / width_px, 2, 8) * judge.ramp(length_px / width_px, 90, 30)
         if not slender or width_px > 2 * view.width_px or (width_px < 2.2 and view.contrast.scale > 1):
             continue  # the next level up or down has it
+        if slender * judge.strength(view.contrast.pixels[piece.box.slices].max()) <= least_score:
+            continue
         body = body_of(view, mask, piece)
-        alone = piece.area_px / cv2.countNonZero(mask[piece.box.grown(2 * view.width_px, mask.shape).slices])
-        score = slender * alone * judge.ramp(body.contrast, 0, 60)
-        if score > least_score / 2:
+        score = slender * judge.strength(body.contrast)
+        if score > least_score and (score := score * judge.standing_out(body) ** 0.5) > least_score / 2:
             yield Sighting(body, score)
 
 

@@ -14,7 +14,7 @@ CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
 PALEST_SHARE = 0.22  # a head or a tail
 STRICT_SHARE = 0.5  # in its place, where a body has run together with a track or a shadow
 TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it
-FAINTEST = 10  # of 255
+FAINTEST = 12  # of 255
 
 # From a pixel's share of the contrast beside it. The flat ends absorb noise and the body's texture.
 COVERAGE = np.interp(np.arange(256) / 255, (0.15, 0.75), (0, 255)).astype(np.uint8)
@@ -37,7 +37,8 @@ def statistics(image: Bytes | MatLike, mask: Bytes | MatLike) -> tuple[float, fl
 def candidates(contrast: Bytes, width_px: float) -> Bytes:
     """Whatever passes the background's mean + 3σ, and is not outshone by something beside it."""
     sample = np.ascontiguousarray(contrast[::3, ::3])
-    limit = 2 * float(np.median(sample)) + 4  # from below, since a worm can cover a third of a tight crop
+    median = np.searchsorted(cv2.calcHist([sample], [0], None, [256], [0, 256]).cumsum(), sample.size / 2)
+    limit = 2.0 * int(median) + 4  # from below, since a worm can cover a third of a tight crop
     for _ in range(2):
         mean, deviation = statistics(sample, (sample <= limit).view(np.uint8))
         limit = mean + SIGMAS * deviation

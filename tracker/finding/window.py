@@ -14,6 +14,7 @@ WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
 FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
 TRIES = 4
+LONGEST_WIDTHS = 70
 WHOLE_SHARE = 0.85  # of its usual area; a body with less may be in pieces
 
 
@@ -31,6 +32,8 @@ def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) 
         body = _look_in(frame, window, guess, guess.box.touches_edge(frame.shape))
         if body is None or window.holds(body.box.grown(margin_widths / 2 * guess.width_px, frame.shape)):
             return body
+        if body.length_px > LONGEST_WIDTHS * body.width_px:
+            break
         margin_px *= 2
         window = body.box.grown(margin_px, frame.shape)
     return None  # it goes on and on: a track or an edge
