@@ -42,14 +42,12 @@ class SimulatedCamera(Camera):
         self._faults = faults
         self._stage_um_at = stage_um_at
         self._delay_s = world.delay_ms / 1000
-        self._gain_db = settings.gain or 0
         self.scene = Scene(world, faults, clock.now())
         self._sensor = Sensor(world, settings.bit_depth)
         exposure_s = settings.exposure_ms / 1000
         rate_hz = min(settings.frame_rate_hz, 1 / exposure_s)
-        self.info = CameraInfo(
-            "Simulated camera", world.width_px, world.height_px, settings.bit_depth, rate_hz, exposure_s
-        )
+        form = world.width_px, world.height_px, settings.bit_depth
+        self.info = CameraInfo("Simulated camera", *form, rate_hz, exposure_s, gain=settings.gain or 0)
         self._opened_s: float | None = None
         self._index = 0
         self._counter = FrameCounter()
@@ -71,7 +69,7 @@ class SimulatedCamera(Camera):
                 raise InputError(f"At this frame rate the exposure must be between 0 and {longest_ms:g} ms.")
             self.info = dataclasses.replace(self.info, exposure_s=exposure_ms / 1000)
         if gain is not None:
-            self._gain_db = gain
+            self.info = dataclasses.replace(self.info, gain=gain)
 
     def grab(self, timeout_s: float) -> Frame | None:
         if self._opened_s is None:
@@ -96,7 +94,7 @@ class SimulatedCamera(Camera):
         exposure_s = self.info.exposure_s
         positions_um = self._stage_um_at(start_s), self._stage_um_at(start_s + exposure_s)
         light, self.truth = self.scene.render(start_s + exposure_s / 2, *positions_um)
-        return self._sensor.read(light, exposure_s / WELL_LIT_S * 10 ** (self._gain_db / 20))
+        return self._sensor.read(light, exposure_s / WELL_LIT_S * 10 ** ((self.info.gain or 0) / 20))
 
     def _is_lost(self, index: int, time_s: float) -> bool:
         return (

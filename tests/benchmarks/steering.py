@@ -22,7 +22,9 @@ UM_PER_PX = 3.2
 def run(seed, duration_s, rate_hz=2, faults=(), **callbacks):
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
-        return simulate(Path(folder, "run.h5"), simulated_rig(seed=seed, faults=faults), duration_s, rate_hz, **callbacks)
+        return simulate(
+            Path(folder, "run.h5"), simulated_rig(seed=seed, faults=faults), duration_s, rate_hz, **callbacks
+        )
 
 
 def following(seed):
@@ -87,7 +89,9 @@ def main(runs=100):
         error_px = rms(every["error_um"]) / UM_PER_PX
         report("Position on the plate, 2 Hz", f"{error_px:.2f} px RMS", "≤ 1", error_px <= 1)
 
-        errors_um, moving = map(np.concatenate, zip(*pool.map(errors_with_every_frame_saved, seeds[:20]), strict=True))
+        errors_um, moving = map(
+            np.concatenate, zip(*pool.map(errors_with_every_frame_saved, seeds[:20]), strict=True)
+        )
         for what, chosen in (("every camera frame", errors_um), ("frames during moves", errors_um[moving])):
             error_px = rms(chosen) / UM_PER_PX
             report(f"Position on the plate, {what}", f"{error_px:.2f} px RMS", "≤ 1", error_px <= 1)

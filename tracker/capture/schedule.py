@@ -45,7 +45,7 @@ class Schedule:
         self._last_frame_s = time_s
         if self._keeps_all:
             tick = self._next_tick + lost_before
-            is_late = time_s - self.start_s > self._duration_s + self._period_s
+            is_late = time_s - self.start_s > self._duration_s - self._period_s / 2 and tick > 0
         else:
             tick, is_late = self._tick_at(time_s), False
         if tick < self._next_tick:

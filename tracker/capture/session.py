@@ -124,6 +124,11 @@ class Session:
         chosen = self._loop.orders.add(lambda: self._finder.follow(point_px))
         return self._loop.pilot.follow() if self._loop.pilot else chosen
 
+    def resume(self) -> Future[None]:
+        """Keep the animal that the finder already has centred, without choosing afresh."""
+        self._check_ready()
+        return self._pilot().follow()
+
     def stop_stage(self) -> None:
         if self._loop.pilot:
             self._loop.pilot.stop()

@@ -12,14 +12,24 @@ from drivers.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 
+OPTIONS = {
+    "rate_hz": "--rate",
+    "duration_s": "--duration",
+    "frame_rate_hz": "--fps",
+    "worm_id": "--worm",
+    "faults": "--fault",
+}
+
 
 def checked(model: type[S], values: Mapping[str, Any], source: str = "") -> S:
+    """`source` names the file that the values came from; without one, they were options."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
         # A misspelt key also makes the right one go missing, so the spelling comes first.
         first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-        raise InputError(f"{source}{': ' if source else ''}{_explain(model, first)}") from None
+        message = _explain(model, first, is_option=not source)
+        raise InputError(f"{source}: {message}" if source else message) from None
 
 
 def changed(settings: S, **changes: Any) -> S:
@@ -28,10 +38,12 @@ def changed(settings: S, **changes: Any) -> S:
     return checked(type(settings), values | {key: new for key, new in changes.items() if new is not None})
 
 
-def _explain(model: type[Settings], problem: ErrorDetails) -> str:
+def _explain(model: type[Settings], problem: ErrorDetails, is_option: bool) -> str:
     names = [part for part in problem["loc"] if isinstance(part, str)]
     *tables, key = names or [""]
     where = f"[{'.'.join(tables)}] {key}" if tables else key
+    if is_option:
+        where = OPTIONS.get(key, f"--{key.replace('_', '-')}")
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
     match problem["type"]:
         case "extra_forbidden":

@@ -37,7 +37,7 @@ class Experiment(Settings):
         """Safe on every system whatever was typed, and unique."""
         unique = "" if "worm_id" not in self.model_fields_set else new_worm_id()
         words = (
-            re.sub(r"[^\w-]+", "-", text)[:40].strip("-") for text in (self.strain, self.worm_id, unique)
+            re.sub(r"[^\w-]+", "-", text)[:24].strip("-") for text in (self.strain, self.worm_id, unique)
         )
         return "_".join(word for word in words if word) + ".h5"
 

@@ -15,6 +15,7 @@ from tracker.settings.checking import changed, checked
 from tracker.settings.rig import Rig
 
 LARGEST_BYTES = 100_000
+SWITCHES = ("mirrored", "echo")  # elsewhere, true would pass for the number 1
 BACKSLASH_ADVICE = "Put text that has backslashes in single quotes, as in 'C:\\Program Files\\camera.cti'."
 
 
@@ -28,10 +29,14 @@ def load_rig(path: str | Path) -> Rig:
 
 
 def save_calibration(path: Path, calibration: Calibration) -> None:
+    save_keys(path, "calibration", calibration.model_dump(mode="json", exclude_none=True))
+
+
+def save_keys(path: Path, table_name: str, values: dict[str, Any]) -> None:
     """Keeps everything else, comments included. A crash leaves the old file or the new one."""
     document = _read(path)
-    table = document.setdefault(_as_typed("calibration", document), tomlkit.table())
-    for key, value in calibration.model_dump(mode="json", exclude_none=True).items():
+    table = document.setdefault(_as_typed(table_name, document), tomlkit.table())
+    for key, value in values.items():
         table[_as_typed(key, table)] = value
     target = path.resolve()
     try:
@@ -46,7 +51,7 @@ def save_calibration(path: Path, calibration: Calibration) -> None:
     except OSError as error:
         raise InputError(
             f"Cannot write to {path} ({error.strerror}). Put this in it yourself:\n"
-            f"[calibration]\n{tomlkit.dumps(table)}"
+            f"[{table_name}]\n{tomlkit.dumps(table)}"
         ) from error
 
 
@@ -85,6 +90,8 @@ def _tidy(table: dict[str, Any], path: Path) -> dict[str, Any]:
             raise InputError(
                 f"{path}: a backslash in {key} was read as a control character. {BACKSLASH_ADVICE}"
             )
+        if isinstance(value, bool) and key not in SWITCHES:
+            raise InputError(f"{path}: {key} cannot be {str(value).lower()}. Give a number or text.")
         if key == "driver" and isinstance(value, str):
             value = value.strip().lower().replace("-", "")
         tidy[key] = _tidy(value, path) if isinstance(value, dict) else value

@@ -1,0 +1,150 @@
+"""What every stage must do, checked against where its simulated table really is."""
+
+import os
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import pytest
+
+from drivers.clock import SystemClock, VirtualClock
+from drivers.errors import InputError
+from drivers.geometry import Vector
+from drivers.stages.fixed import FixedStage
+from drivers.stages.settings import StageSettings
+from drivers.stages.smc1n import Smc1nStage
+from hardware_sim.faults import Faults
+from hardware_sim.port import SimulatedPort
+from hardware_sim.serve import served_on_pty, served_on_socket
+from hardware_sim.settings import SimSettings
+from hardware_sim.x_controller import XController
+
+RANGE = {"x_range_um": (-9000, 9000), "y_range_um": (-3000, 8000)}
+
+
+@dataclass
+class Bench:
+    stage: object
+    clock: object
+    true_um: object
+
+
+@contextmanager
+def smc1n(serve=None, echo=True):
+    clock = SystemClock() if serve else VirtualClock()
+    settings = StageSettings(driver="sim", baud=115_200 if serve else 9600, reply_timeout_s=5, **RANGE)
+    controller = XController(settings, SimSettings(echo=echo, backlash_um=0), Faults(clock))
+
+    def true_um():
+        return controller.table_um_at(clock.now())
+
+    if serve:
+        with serve(controller) as port:
+            yield Bench(Smc1nStage(settings.model_copy(update={"port": port}), clock), clock, true_um)
+    else:
+        yield Bench(Smc1nStage(settings, clock, SimulatedPort(controller, clock)), clock, true_um)
+
+
+@contextmanager
+def fixed():
+    clock = VirtualClock()
+    yield Bench(FixedStage(clock), clock, Vector)
+
+
+needs_pty = pytest.mark.skipif(not hasattr(os, "openpty"), reason="this system has no ptys")
+MOVING = [
+    pytest.param(smc1n, id="smc1n"),
+    pytest.param(partial(smc1n, echo=False), id="smc1n-no-echo"),
+    pytest.param(partial(smc1n, served_on_pty), id="smc1n-pty", marks=needs_pty),
+    pytest.param(partial(smc1n, served_on_socket), id="smc1n-socket"),
+]
+
+
+@pytest.fixture(params=[*MOVING, pytest.param(fixed, id="none")])
+def bench(request):
+    with request.param() as bench, bench.stage:
+        yield bench
+
+
+@pytest.fixture(params=MOVING)
+def moving(request):
+    with request.param() as bench, bench.stage:
+        bench.stage.home(here=True)
+        yield bench
+
+
+def test_connecting_and_setting_the_origin_here_move_nothing(bench):
+    bench.stage.home(here=True)
+    assert bench.stage.has_origin
+    assert bench.stage.read_position_um() == Vector()
+    assert bench.true_um() == Vector()
+
+
+@pytest.mark.parametrize("target_um", [Vector(9001, 0), Vector(0, -3001), Vector(float("nan"), 0)])
+def test_a_move_outside_the_range_is_refused(bench, target_um):
+    bench.stage.home(here=True)
+    for move in (bench.stage.move_to, bench.stage.jog):
+        with pytest.raises(InputError, match="outside the rig's range"):
+            move(target_um)
+    assert bench.true_um() == Vector()
+
+
+def test_it_can_be_closed_twice_and_opened_again(bench):
+    bench.stage.home(here=True)
+    bench.stage.close()
+    bench.stage.close()
+    bench.stage.open()
+    assert bench.stage.has_origin
+    assert bench.stage.move_to(Vector()) == Vector()
+
+
+def test_moves_end_at_their_target_and_read_it_back(moving):
+    assert tuple(moving.stage.move_to(Vector(120, -80))) == pytest.approx((120, -80), abs=0.5)
+    assert tuple(moving.stage.jog(Vector(-150, 0))) == pytest.approx((-30, -80), abs=0.5)
+    assert tuple(moving.true_um()) == pytest.approx((-30, -80), abs=0.5)
+
+
+def test_positions_are_told_in_order_from_start_to_target(moving):
+    told = []
+    moving.stage.on_position = lambda time_s, position_um: told.append((time_s, position_um))
+    moving.stage.move_to(Vector(200, 0))
+    times_s, positions_um = zip(*told, strict=True)
+    assert list(times_s) == sorted(times_s)
+    assert (positions_um[0].x, positions_um[-1].x) == pytest.approx((0, 200), abs=0.5)
+
+
+def test_cancelling_stops_a_move_short(moving):
+    cancel = threading.Event()
+    moving.stage.on_position = lambda time_s, position_um: (
+        position_um and position_um.x > 100 and cancel.set()
+    )
+    position_um = moving.stage.move_to(Vector(9000, 0), cancel)
+    assert 100 < position_um.x < 8000
+    assert moving.true_um().x == pytest.approx(position_um.x, abs=0.5)
+
+
+def test_an_exception_during_a_move_stops_it_on_closing(moving):
+    def interrupt(time_s, position_um):
+        if position_um and position_um.x > 100:
+            moving.stage.on_position = lambda *report: None
+            raise KeyboardInterrupt
+
+    moving.stage.on_position = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        moving.stage.move_to(Vector(9000, 0))
+    moving.stage.close()
+    stopped_um = moving.true_um()
+    moving.clock.sleep(0.05)
+    assert moving.true_um() == stopped_um
+    assert stopped_um.x < 8000
+
+
+def test_with_no_origin_only_short_jogs_are_allowed(moving):
+    moving.stage.forget_origin()
+    with pytest.raises(InputError, match="wormtrack home"):
+        moving.stage.move_to(Vector(10, 0))
+    with pytest.raises(InputError, match="at most 2000"):
+        moving.stage.jog(Vector(2500, 0))
+    moving.stage.jog(Vector(0, 50))
+    assert tuple(moving.true_um()) == pytest.approx((0, 50), abs=0.5)

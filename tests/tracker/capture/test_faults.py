@@ -1,0 +1,179 @@
+"""Each named fault of the simulator, through the whole recorder."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import tracker
+from tests.simulation import simulate, simulated_rig
+from tracker.recording import saver
+
+
+@pytest.fixture
+def record(tmp_path):
+    def record(fault=None, duration_s=10, **options):
+        rig = simulated_rig(10, seed=1, faults=[fault] if fault else [])
+        return simulate(tmp_path / "a.h5", rig, duration_s, **options)
+
+    return record
+
+
+def is_at_rest(devices):
+    before_um = devices.camera._stage_um_at(devices.clock.now())
+    return devices.camera._stage_um_at(devices.clock.now() + 60) == before_um
+
+
+@pytest.mark.parametrize("fault", ["cable-pulled", "garbled-replies", "late-replies", "missing-replies"])
+def test_a_bad_serial_line_costs_positions_but_no_frames(record, fault):
+    run = record(f"{fault}@3+2")
+    unknown_s = run["time_s"][np.isnan(run["stage_x_um"])]
+    assert (run.summary.frames, run.summary.found, run.summary.dropped) == (20, 20, 0)
+    assert 2.4 < unknown_s.min() < unknown_s.max() < 7
+    assert np.nanmax(run.errors_um) < 8
+    assert "stage lost" in [fault.kind for fault in run.summary.faults]
+    assert run.kinds[-1] == "stage back"
+    assert run.truths[-1].off_centre_um < 100
+
+
+@pytest.mark.parametrize("fault", ["split-replies", "frame-id-wrap", "slow-disk"])
+def test_harmless_trouble_changes_nothing(record, fault):
+    run = record(f"{fault}@3+2")
+    assert (run.summary.frames, run.summary.camera_frames_lost, run.events) == (20, 0, ())
+    assert run["camera_frame_id"].tolist() == list(range(0, 100, 5))
+    assert run.errors_um.max() < 8
+
+
+def test_no_position_is_trusted_after_a_reboot(record):
+    run = record("controller-reboot@3")
+    assert run.summary.frames == 20
+    assert "origin lost" in run.kinds
+    assert np.isnan(run["stage_x_um"][6:]).all()
+    assert np.nanmax(run.errors_um) < 8
+    assert run.devices.camera._stage_um_at(3) == run.devices.camera._stage_um_at(10)
+
+
+def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
+    run = record("stall@3+99")
+    [fault] = run.summary.faults
+    assert (fault.kind, fault.time_s < 5) == ("stall", True)
+    assert np.isnan(run["stage_x_um"][10:]).all()
+    with run.devices.stage as stage:
+        assert not stage.has_origin
+
+
+def test_a_limit_switch_is_hit_once_per_direction(record):
+    run = record("limit-switch@3+99", duration_s=8)
+    blocked = [event.message for event in run.events if event.kind == "stage blocked"]
+    assert 1 <= len(blocked) == len(set(blocked)) <= 2
+    assert "limit switch" in blocked[0]
+
+
+@pytest.mark.parametrize("fault", ["camera-unplugged", "camera-frozen"])
+def test_a_camera_outage_stops_the_stage_and_is_counted(record, fault):
+    run = record(f"{fault}@3+2")
+    assert run.kinds[:2] == ["camera lost", "camera back"]
+    assert run.summary.frames + run.summary.dropped == 20
+    assert run.summary.dropped == run["dropped_before"].sum() >= 3
+    assert run.summary.camera_frames_lost == pytest.approx(21, abs=2)
+    assert run["camera_frame_id"] == pytest.approx(10 * run["time_s"], abs=1)
+    assert run.devices.camera._stage_um_at(3.3) == run.devices.camera._stage_um_at(5)
+    assert run.truths[-1].off_centre_um < 100
+
+
+def test_a_camera_that_never_returns_does_not_hang_the_recording(record):
+    run = record("camera-unplugged@3+999")
+    assert (run.summary.frames, run.summary.dropped) == (6, 14)
+
+
+@pytest.mark.parametrize(("fault", "lost"), [("incomplete-frames", 10), ("skipped-frames", 25)])
+@pytest.mark.parametrize("rate_hz", [2, 10])
+def test_frames_that_the_camera_loses_are_counted(record, fault, lost, rate_hz):
+    run = record(f"{fault}@3+3", rate_hz=rate_hz)
+    assert run.summary.camera_frames_lost == lost
+    assert run.summary.frames + run.summary.dropped == 10 * rate_hz
+    assert run.summary.faults[0].kind == "camera frames lost"
+
+
+def test_a_slow_disk_drops_counted_frames_and_leaves_steering_alone(record, monkeypatch):
+    monkeypatch.setattr(saver, "MAX_QUEUED_BYTES", 600_000)
+    run = record("slow-disk@2+5", rate_hz=10)
+    assert run.summary.dropped == 100 - run.summary.frames > 20
+    assert run.summary.faults[0].kind == "slow disk"
+    assert max(truth.off_centre_um for truth in run.truths) < 150
+
+
+def test_a_full_disk_ends_the_recording_cleanly(record, tmp_path):
+    with pytest.raises(tracker.DiskError, match="full"):
+        record("full-disk@3", duration_s=60)
+    with tracker.open_recording(tmp_path / "a.h5") as recording:
+        assert (recording.ending, recording.complete) == ("disk full", False)
+        assert len(recording) >= 5
+        assert recording.crop(-1).any()
+
+
+def test_too_little_room_is_refused_before_starting(record, tmp_path):
+    with pytest.raises(tracker.DiskError):
+        record("full-disk@0", duration_s=300)
+    assert not (tmp_path / "a.h5").exists()
+
+
+@pytest.mark.parametrize("where", ["callback", "camera", "stage"])
+def test_an_exception_anywhere_stops_the_stage_closes_the_file_and_reaches_the_caller(
+    record, tmp_path, where
+):
+    seen = []
+
+    def failing(action):
+        def act(*arguments):
+            if seen[0].clock.now() > 3:
+                raise ZeroDivisionError("on purpose")
+            return action(*arguments)
+
+        return act
+
+    def prepare(devices):
+        seen.append(devices)
+        if where == "camera":
+            devices.camera.grab = failing(devices.camera.grab)
+        if where == "stage":
+            devices.stage._watch_move = failing(devices.stage._watch_move)  # with the motors running
+
+    on_frame = failing(lambda snapshot: None) if where == "callback" else None
+    with pytest.raises(ZeroDivisionError, match="on purpose"):
+        record(prepare=prepare, on_frame=on_frame)
+    assert is_at_rest(seen[0])
+    with tracker.open_recording(tmp_path / "a.h5") as recording:
+        assert recording.ending == "error"
+        assert 5 <= len(recording) <= 9
+        assert "on purpose" in recording.summary().faults[0].message
+
+
+def test_a_slow_callback_loses_neither_frames_nor_the_worm(record):
+    seen = []
+    run = record(
+        prepare=seen.append, on_frame=lambda snapshot: snapshot.frame == 2 and seen[0].clock.sleep(6)
+    )
+    assert (run.summary.frames, run.summary.dropped) == (20, 0)
+    assert max(truth.off_centre_um for truth in run.truths) < 150
+
+
+def test_a_script_can_stop_early(record):
+    stop = threading.Event()
+    run = record(on_frame=lambda snapshot: snapshot.frame == 4 and stop.set(), stop=stop)
+    assert (run.summary.frames, run.summary.ending, run.summary.complete) == (5, "stopped", True)
+    assert is_at_rest(run.devices)
+
+
+def test_frame_times_ignore_the_system_clock(tmp_path, monkeypatch):
+    jumps = iter(range(10**9, 0, -3600))
+    monkeypatch.setattr(time, "time", lambda: next(jumps))
+    summary = tracker.record(rig=simulated_rig(), out=tmp_path / "a.h5", duration=0.6, rate=5)
+    with tracker.open_recording(summary.path) as recording:
+        assert recording.column("time_s") == pytest.approx([0, 0.2, 0.4])
+
+
+def test_events_go_into_a_log_file(record, tmp_path):
+    record("cable-pulled@2+1", duration_s=5)
+    assert "FAULT  stage lost" in (tmp_path / "a.h5.log").read_text()

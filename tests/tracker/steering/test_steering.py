@@ -1,0 +1,147 @@
+"""Following, searching and checking moves, in closed loop with the simulator."""
+
+from itertools import islice, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drivers.geometry import Rectangle, Vector
+from drivers.stages.settings import StageSettings
+from tests.simulation import rms, simulate, simulated_rig
+from tracker.settings.rig import SearchSettings
+from tracker.steering.motion import WormMotion
+from tracker.steering.search import search_stops
+from tracker.steering.stage_path import StagePath
+
+FIELD_UM = 480 * 3.2
+STRAIGHT_ON = {"reversals_per_min": 0, "pauses_per_min": 0, "coils_per_min": 0, "escapes_per_min": 0}
+
+
+def watch_moves(moves):
+    def prepare(devices):
+        move_to = devices.stage.move_to
+
+        def watched(target_um, cancel):
+            moves.append((devices.clock.now(), target_um))
+            return move_to(target_um, cancel)
+
+        devices.stage.move_to = watched
+
+    return prepare
+
+
+@pytest.mark.parametrize("rate_hz", [2, 5])
+def test_an_escaping_worm_stays_centred_and_saved_frames_stay_sharp(tmp_path, rate_hz):
+    run = simulate(tmp_path / "a.h5", simulated_rig(seed=5, worm={"escapes_per_min": 30}), 20, rate_hz)
+    assert all(truth.whole_worm_in_view for truth in run.truths)
+    assert rms([truth.off_centre_um for truth in run.truths]) < 50
+    assert max(run.truths[index].blur_px for index in run["camera_frame_id"]) <= 1
+    assert not run["blurred"].any()
+    assert run.events == ()
+
+
+def test_frames_during_moves_are_placed_to_a_pixel_and_flagged(tmp_path):
+    run = simulate(tmp_path / "a.h5", simulated_rig(seed=6, backlash_um=5), 10, rate_hz=30)
+    blurs_px = np.array([truth.blur_px for truth in run.truths[:300]])
+    assert (blurs_px > 1.2).sum() > 20
+    assert rms(run.errors_um[blurs_px > 0]) < 3.2
+    assert run["blurred"][blurs_px > 1.2].all()
+    assert not run["blurred"][blurs_px < 0.8].any()
+
+
+@pytest.mark.parametrize("fps", [2, 30])
+def test_a_worm_faster_than_any_real_one_is_not_taken_for_a_fault(tmp_path, fps):
+    run = simulate(tmp_path / "a.h5", simulated_rig(fps, worm={"speed_um_per_s": 850, **STRAIGHT_ON}), 12)
+    assert run.summary.faults == ()
+    assert run["found"].all()
+
+
+def test_a_lost_worm_is_searched_for_found_and_flagged(tmp_path):
+    moves = []
+    rig = simulated_rig(10, seed=2, faults=["worm-moved@2"])
+    run = simulate(tmp_path / "a.h5", rig, 45, prepare=watch_moves(moves))
+    assert run.kinds[:2] == ["worm lost", "searching"]
+    assert run.summary.faults == ()
+    assert run.truths[-1].off_centre_um < 100
+    assert run["maybe_other_animal"][-1]
+    assert not run["maybe_other_animal"][:6].any()
+    assert not [time_s for time_s, _ in moves if 2.4 < time_s < 3]  # it waits first
+    assert max(abs(after[1] - before[1]) for before, after in pairwise(moves)) < FIELD_UM
+
+
+def test_a_search_keeps_to_its_radius_range_and_time(tmp_path):
+    moves = []
+    stage = StageSettings(driver="sim", x_range_um=(-700, 9000))
+    search = SearchSettings(radius_um=2500, time_limit_s=8)
+    rig = simulated_rig(10, stage, search)
+
+    def prepare(devices):
+        devices.camera.scene.worm.shift(11_000j)
+        watch_moves(moves)(devices)
+
+    run = simulate(tmp_path / "a.h5", rig, 14, prepare=prepare)
+    assert run.kinds == ["searching", "search ended"]
+    assert 2000 < max(abs(target_um) for _, target_um in moves) <= 2501
+    assert min(target_um.x for _, target_um in moves) == -700
+    assert moves[-1][0] < 11
+    assert moves[-1][1] == Vector()
+
+
+def test_the_end_of_the_range_is_reported_and_respected(tmp_path):
+    stage = StageSettings(driver="sim", x_range_um=(-300, 300), y_range_um=(-300, 300))
+    run = simulate(tmp_path / "a.h5", simulated_rig(10, stage, worm=STRAIGHT_ON), 6)
+    assert [fault.kind for fault in run.summary.faults] == ["end of range"]
+    assert np.abs([run["stage_x_um"], run["stage_y_um"]]).max() == 300
+
+
+@pytest.mark.parametrize("fps", [2, 30])
+@pytest.mark.parametrize("start_s", [0, 3])
+def test_a_turned_camera_stops_steering(tmp_path, fps, start_s):
+    moves = []
+    rig = simulated_rig(fps, seed=1, faults=[f"camera-turned@{start_s}"])
+    run = simulate(tmp_path / "a.h5", rig, 10, prepare=watch_moves(moves))
+    [fault] = run.summary.faults
+    assert "push the worm away" in fault.message
+    assert moves[-1][0] < fault.time_s + 0.5 < start_s + 6
+    assert np.isnan(run["x_um"][run["time_s"] > fault.time_s]).all()
+    assert run.summary.frames == 20
+
+
+def test_a_changed_zoom_empties_the_plate_columns_and_keeps_the_worm(tmp_path):
+    run = simulate(tmp_path / "a.h5", simulated_rig(seed=1, faults=["zoom-changed@0"]), 8)
+    [fault] = run.summary.faults
+    assert "zoom" in fault.message
+    assert np.isnan(run["x_um"][8:]).all()
+    assert run.truths[-1].off_centre_um < 100
+
+
+def test_motion_is_predicted_through_sway():
+    motion = WormMotion()
+    for time_s in np.arange(0, 3, 1 / 30).tolist():
+        motion.see(time_s, Vector(200 * time_s, 8 * np.sin(2 * time_s)))
+    assert tuple(motion.predict_um(3.2)) == pytest.approx((640, 0), abs=3)
+
+
+@given(st.floats(2000, 9000), st.floats(500, 2000), st.floats(0, 1), st.floats(0, 2 * np.pi))
+def test_a_search_passes_over_every_place_within_its_radius(radius_um, spacing_um, share, angle):
+    place = share * (radius_um - spacing_um / 2) * np.exp(1j * angle)
+    everywhere = Rectangle((-1e5, 1e5), (-1e5, 1e5))
+    count = round(4 * (radius_um / spacing_um) ** 2) + 10
+    stops = [
+        complex(stop) for stop in islice(search_stops(Vector(), radius_um, spacing_um, everywhere), count)
+    ]
+    way = np.interp(np.arange(0, count - 1, 0.1), np.arange(count), stops)
+    assert np.abs(way - place).min() < 0.6 * spacing_um
+    assert np.abs(stops).max() <= radius_um + 1e-6
+
+
+def test_a_path_joins_reports_and_leaves_gaps_unknown():
+    path = StagePath(backlash_um=(10, 0))
+    for time_s, x_um in ((0, 0), (1, 100), (2, 96), (3, None), (4, 50), (5, 50)):
+        path.add(time_s, None if x_um is None else Vector(x_um, 0))
+    assert path.at(0.5).reported_um.x == 50
+    assert path.at(2).table_um.x == 95  # four microns back is within the play
+    assert [path.at(time_s) for time_s in (-1, 2.5, 3.5, 6)] == [None] * 4
+    assert path.at(6, at_rest_since=True).table_um.x == 55
