@@ -6,7 +6,6 @@ from drivers.camera import Image
 from tracker.finding import judge
 from tracker.finding.animal import Animal
 from tracker.finding.body import Body, Guess
-from tracker.finding.contact import own_part
 from tracker.finding.found import Box, Found, Point
 from tracker.finding.search import SURE_SCORE, Sighting, search
 from tracker.finding.segment import STRICT_SHARE
@@ -25,7 +24,6 @@ class AutoFinder:
     def __init__(self, start_px: Point | None) -> None:
         self._start_px = start_px
         self._animal: Animal | None = None
-        self._last: Found | None = None
         self._missing_frames = 0
 
     def find(self, frame: Image) -> Found | None:
@@ -34,11 +32,10 @@ class AutoFinder:
             body = self._acquire(frame)
         if body is None or self._animal is None:
             self._missing_frames += 1
-            self._last = None
-        else:
-            self._missing_frames = 0
-            self._last = self._report(body, self._animal)
-        return self._last
+            return None
+        self._missing_frames = 0
+        self._animal.learn(body)
+        return _found(body, self._animal)
 
     def _follow(self, frame: Image, animal: Animal) -> Body | None:
         body = None if self._missing_frames else _look_again(frame, animal.guess)
@@ -91,18 +88,14 @@ class AutoFinder:
         self._animal.has_bent = alive
         return sighting.body
 
-    def _report(self, body: Body, animal: Animal) -> Found:
-        cover, box = body.cover(), body.box
-        in_company = animal.has_company(body)
-        if in_company and self._last and self._last.body:
-            cover = own_part(cover, self._last.body, self._last.area_px)
-            box = cover.box
-        animal.learn(body, box)
-        width_px, area_px = animal.guess.width_px, animal.guess.area_px
-        margin_px = max(MARGIN_WIDTHS * width_px, MARGIN_LENGTHS * area_px / width_px) + MARGIN_PX
-        crop = body.box.grown(margin_px, body.view.frame_shape)
-        centroid_px, area_px = cover.centroid_and_area()
-        return Found(crop, centroid_px, area_px, body.cut_px > 0, in_company, cover)
+
+def _found(body: Body, animal: Animal) -> Found:
+    """In company the crop holds both animals, so that it loses nothing, but the centroid is this one's."""
+    width_px = animal.guess.width_px
+    margin_px = max(MARGIN_WIDTHS * width_px, MARGIN_LENGTHS * animal.guess.area_px / width_px) + MARGIN_PX
+    crop = body.box.grown(margin_px, body.view.frame_shape)
+    centroid_px, area_px = animal.cover.centroid_and_area()
+    return Found(crop, centroid_px, area_px, body.cut_px > 0, animal.in_company, animal.cover)
 
 
 def _look_again(frame: Image, guess: Guess) -> Body | None:
@@ -120,5 +113,5 @@ def _find_again(frame: Image, animal: Animal) -> Body | None:
     body = look_everywhere(frame, animal.guess)
     if body is None or judge.likeness(body, animal.guess) < 2 * ENOUGH_LIKENESS:
         return None
-    entering = body.cut_px and not animal.has_company(body) and judge.standing_out(body) > 0.3
+    entering = body.cut_px and not animal.is_too_small_for(body) and judge.standing_out(body) > 0.3
     return body if entering or judge.wormlikeness(body) >= ENOUGH_SCORE / 2 else None

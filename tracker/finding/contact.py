@@ -6,7 +6,7 @@ import numpy as np
 from tracker.finding import segment
 from tracker.finding.found import Box, Patch
 
-SHIFT_COST = 0.3  # the share of overlap that a shift by the animal's own size must gain
+SHIFT_COST = 0.7  # the share of its overlap that a fit loses by lying a body's span from the last place
 
 
 def own_part(both: Patch, before: Patch, area_px: float) -> Patch:
@@ -29,11 +29,8 @@ def own_part(both: Patch, before: Patch, area_px: float) -> Patch:
     elsewhere = np.full_like(canvas, 255)
     elsewhere[top : top + height, left : left + width] = ~segment.above(shape, int(shape.max()) // 2)
     distance = cv2.distanceTransform(elsewhere, cv2.DIST_L2, 3)[Box(width, height, columns, rows).slices]
-    distances = np.sort(distance[both.pixels > 0])
-    held_px = (
-        np.cumsum(both.pixels[both.pixels > 0][np.argsort(distance[both.pixels > 0])]) / 255 * both.scale**2
-    )
-    furthest = distances[min(int(np.searchsorted(held_px, area_px)), len(distances) - 1)]
-    own = np.where(distance <= furthest, both.pixels, np.uint8(0))
+    rings = np.ceil(distance * 2).astype(int)  # half a pixel wide
+    held_px = np.bincount(rings.ravel(), both.pixels.ravel()).cumsum() / 255 * both.scale**2
+    own = np.where(rings <= np.searchsorted(held_px, area_px), both.pixels, np.uint8(0))
     place = Box(*cv2.boundingRect(own))
     return Patch(own[place.slices], both.box_in_frame(*place))

@@ -1,0 +1,221 @@
+import math
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from drivers.geometry import Vector
+from tests.tracker.finding.drawing import SHAPE, Simulated, centroid, expose, plate, silhouette, worm
+from tracker.finding.finder import WormFinder
+from tracker.finding.found import Box
+
+
+def assert_is(found, cover, within_px=1.0):
+    """The crop holds the whole body with a margin, and the centroid is the body's."""
+    body = Box(*cv2.boundingRect((cover > 0.5).view(np.uint8)))
+    assert found is not None
+    assert found.box.holds(body.grown(3, cover.shape))
+    assert max(found.box[2:]) < 1.4 * max(body[2:]) + 16
+    assert math.dist(found.centroid_px, centroid(cover)) < within_px
+
+
+def crawled(finder, frames=12, x=160, y=120):
+    for i in range(frames):
+        cover = worm(x, y, phase=0.4 * i)
+        assert_is(finder.find(expose(plate(), cover, seed=i)), cover)
+    return finder
+
+
+@settings(max_examples=30)
+@given(
+    length_px=st.integers(32, 280),
+    phase=st.floats(0, math.tau),
+    heading=st.floats(0, math.tau),
+    bits=st.sampled_from([8, 10, 12, 16]),
+    dark_field=st.booleans(),
+    vignette=st.floats(0, 0.6),
+)
+def test_finds_any_worm_in_one_frame(length_px, phase, heading, bits, dark_field, vignette):
+    shape = (300, 320)
+    cover, light = worm(160, 150, length_px, phase, heading, shape), plate(shape=shape, vignette=vignette)
+    frame = expose(0.1 * light + 0.6 * cover, bits=bits) if dark_field else expose(light, cover, bits=bits)
+    found = WormFinder().find(frame)
+    assert_is(found, cover, within_px=0.7 + length_px / 150)
+    assert found.area_px == pytest.approx(cover.sum(), rel=0.25)
+    assert not found.touches_edge
+    assert not found.touches_other
+
+
+def test_finds_a_worm_of_a_thousand_pixels():
+    shape = (800, 1100)
+    cover = worm(550, 400, 1000, shape=shape)
+    assert_is(WormFinder().find(expose(plate(shape=shape), cover)), cover, within_px=4)
+
+
+def test_a_pale_head_counts_in_full():
+    cover = worm(160, 120, 220, heading=0)
+    paleness = np.interp(np.arange(SHAPE[1]), (190, 220), (1, 0.4))
+    found = WormFinder().find(expose(plate(), cover * paleness))
+    assert_is(found, cover, within_px=1.5)
+    assert math.dist(centroid(cover), centroid(cover * paleness)) > 5
+
+
+def test_a_coil_keeps_its_hole():
+    cover = silhouette(160 + 120j + 30 * np.exp(1j * np.linspace(0, 7.2, 200)), 15)
+    found = WormFinder().find(expose(plate(), cover))
+    assert_is(found, cover)
+    assert not found.mask()[120 - found.box.y, 160 - found.box.x]
+    assert len(found.outlines_px()) == 2
+
+
+def test_the_mask_and_outline_lie_on_the_body():
+    cover = worm(150, 110, 220)
+    found = WormFinder().find(expose(plate(), cover))
+    body, mask = cover[found.box.slices] > 0.5, found.mask()
+    assert (body & mask).sum() / (body | mask).sum() > 0.88
+    x, y = max(found.outlines_px(), key=len).T
+    assert 0.3 < cover[y, x].mean() < 0.95
+
+
+def distraction(name):
+    shade = np.zeros(SHAPE, np.float32)
+    if name == "rim":
+        cv2.circle(shade, (-300, 120), 680, 1.7, 180)
+    elif name == "lawn edge":
+        shade = cv2.GaussianBlur(cv2.circle(shade, (-20, 260), 130, 0.7, 14), (0, 0), 5)
+    elif name == "track":
+        x = np.arange(SHAPE[1])
+        offset = np.arange(SHAPE[0])[:, None] - 40 - 15 * np.sin(x / 25)
+        shade = 0.25 * np.exp(-(((abs(offset) - 6) / 2.5) ** 2)) - 0.12 * np.exp(-((offset / 3) ** 2))
+    elif name == "eggs":
+        for x, y, angle in ((40, 40, 10), (70, 190, 80), (270, 60, 120), (250, 200, 45)):
+            cv2.ellipse(shade, (x, y), (8, 5), angle, 0, 360, 1, cv2.FILLED)
+    elif name == "mark":
+        shade = cv2.GaussianBlur(
+            cv2.ellipse(shade, (70, 200), (36, 10), 20, 0, 360, 1, cv2.FILLED), (0, 0), 2
+        )
+    elif name == "text":
+        text = cv2.putText(np.zeros(SHAPE, np.uint8), "2031-08-26 09:35:52", (8, 28), 0, 0.7, 255, 2)
+        shade = text / 255 * 2
+    return cv2.GaussianBlur(shade, (0, 0), 0.6)
+
+
+@pytest.mark.parametrize("name", ["dust", "rim", "lawn edge", "track", "eggs", "mark", "text"])
+def test_is_not_fooled_by(name):
+    assert WormFinder().find(expose(plate(), distraction(name))) is None
+    cover = worm(170, 130)
+    assert_is(WormFinder().find(expose(plate(), distraction(name), cover)), cover)
+
+
+@pytest.mark.parametrize(("start_px", "chosen"), [(None, 0), ((250, 60), 1), ((10, 230), 2)])
+def test_starts_on_the_worm_nearest_the_point(start_px, chosen):
+    covers = worm(150, 125, 70), worm(255, 50, 100), worm(60, 195, 80)
+    assert_is(WormFinder(start_px=start_px).find(expose(plate(), *covers)), covers[chosen])
+
+
+def test_follow_changes_animal_even_to_a_far_smaller_one():
+    adult, larva = worm(150, 130, 240), worm(270, 30, 36)
+    frame, finder = expose(plate(), adult, larva), WormFinder()
+    assert_is(finder.find(frame), adult, within_px=2)
+    finder.follow(centroid(larva))
+    for _ in range(110):
+        assert_is(finder.find(frame), larva)
+    finder.follow(None)
+    assert_is(finder.find(frame), adult, within_px=2)
+
+
+@pytest.mark.parametrize("heading", [0.9, 1.6, 2.4])
+def test_stays_with_its_animal_while_an_equal_one_crosses_it(heading):
+    finder, touching = crawled(WormFinder()), []
+    for i in range(70):
+        own = worm(160 + 0.3 * i, 120, phase=4.8 + 0.15 * i)
+        place = 170 + 120j + 2.6 * (i - 35) * np.exp(1j * heading)
+        other = worm(place.real, place.imag, phase=-0.3 * i, heading=heading)
+        found = finder.find(expose(plate(), np.maximum(own, other), seed=i))
+        assert math.dist(found.centroid_px, centroid(own)) < 15
+        if (own * other).max() > 0.9:
+            assert found.touches_other
+        touching.append(found.touches_other)
+    assert_is(found, own)
+    assert any(touching)
+    assert not any(touching[:8] + touching[-8:])
+
+
+def test_picks_the_worm_up_at_once_after_a_jump_a_gap_or_a_change_of_light():
+    finder = crawled(WormFinder())
+    cover = worm(60, 50)
+    assert_is(finder.find(expose(plate(), cover)), cover)
+    assert_is(finder.find(expose(0.3 * plate(), cover)), cover)
+    for seed in range(7):
+        assert finder.find(expose(plate(seed), distraction("eggs"), distraction("track"))) is None
+    cover = worm(250, 190)
+    assert_is(finder.find(expose(plate(), cover)), cover)
+    cover = worm(160, 120, 240)
+    assert_is(finder.find(expose(0.1 * plate() + 0.5 * cover)), cover, within_px=2)
+
+
+def test_knows_its_animal_by_a_third_of_it_at_the_edge():
+    finder = crawled(WormFinder())
+    assert finder.find(expose(plate())) is None
+    found = finder.find(expose(plate(), worm(-12, 60)))
+    assert found.touches_edge
+    assert found.box.x == 0
+    assert found.centroid_px[0] < 20
+
+
+def test_leaves_a_fibre_once_a_real_worm_is_there():
+    fibre = silhouette(np.linspace(20 + 20j, 50 + 45j, 50), 3)
+    finder = WormFinder()
+    assert_is(finder.find(expose(plate(), fibre / 2)), fibre)
+    cover = worm(190, 140, 220)
+    frame = expose(plate(), fibre / 2, cover)
+    assert_is([finder.find(frame) for _ in range(100)][-1], cover, within_px=2)
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        arrays(st.sampled_from([np.uint8, np.uint16]), array_shapes(min_dims=2, max_dims=2, max_side=50)),
+        max_size=3,
+    ),
+    st.integers(1, 5),
+)
+def test_any_frames_give_a_crop_inside_them_or_none(frames, zoom):
+    finder = WormFinder()
+    assert finder.find(expose(plate(shape=(60, 60)), worm(25, 25, 45, shape=(60, 60))))
+    for small in frames:
+        frame = small.repeat(zoom, axis=0).repeat(zoom, axis=1)
+        if found := finder.find(frame):
+            assert Box.of_frame(frame.shape).holds(found.box)
+            assert found.mask().shape == frame[found.box.slices].shape
+
+
+def test_takes_frames_that_are_views_and_leaves_them_unchanged():
+    cover = worm(150, 110)
+    frame = expose(plate(), cover)
+    frame.flags.writeable = False
+    assert_is(WormFinder().find(frame.T[::-1]), cover.T[::-1].copy())
+
+
+def test_simulated_worm_is_placed_to_within_a_pixel():
+    finder, errors_px, crop_shares = WormFinder(), [], []
+    for frame, truth in Simulated(seed=1).followed(60, period_s=1):
+        found = finder.find(frame)
+        errors_px.append(abs(Vector(*found.centroid_px) - truth.centroid_px))
+        crop_shares.append(frame[found.box.slices].size / frame.size)
+    assert np.sqrt(np.mean(np.square(errors_px))) < 0.8
+    assert np.mean(crop_shares) < 0.28
+
+
+def test_simulated_tracks_are_no_worm():
+    world, finder = Simulated(seed=2), WormFinder()
+    places_um = [truth.centroid_um for frame, truth in world.followed(20, 2) if finder.find(frame)]
+    assert len(places_um) == 20
+    world.scene.worm.shift(30000)
+    for place_um in places_um:
+        frame, _ = world.frame_at(40, place_um)
+        assert finder.find(frame) is None
+        assert WormFinder().find(frame) is None
