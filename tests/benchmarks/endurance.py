@@ -1,0 +1,91 @@
+"""A simulated day, and ten real minutes at 100 frames/s. Needs Linux and 10 GB of disk."""
+
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import tracker
+from tests.benchmarks.report import report
+
+HOUR_FRAMES = 7200
+
+
+def resident_mb():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
+
+
+def open_and_read_s(path):
+    start_s = time.perf_counter()
+    with tracker.open_recording(path) as recording:
+        recording.crop(len(recording) // 2)
+    return time.perf_counter() - start_s
+
+
+def day(folder):
+    """Processor time, since that holds still when other programs run."""
+    marks = []
+
+    def on_frame(snapshot):
+        if snapshot.frame == 0 or (snapshot.frame + 1) % HOUR_FRAMES == 0:
+            marks.append((time.process_time(), resident_mb()))
+
+    options = {"sim": True, "fast": True, "fps": 2, "seed": 1001}
+    summary = tracker.record(duration=86_400, out=folder / "day.h5", on_frame=on_frame, **options)
+    measured = f"{summary.frames} frames, {summary.found} with the worm, {len(summary.faults)} faults"
+    report("A simulated day", measured, "172800 frames", summary.frames == 172_800 and not summary.faults)
+    times_s, memories_mb = zip(*marks, strict=True)
+    growth = max(memories_mb[1:]) / memories_mb[1] - 1
+    report(
+        "Memory over the first hour's", f"{growth:+.1%} of {memories_mb[1]:.0f} MB", "≤ 10%", growth <= 0.1
+    )
+    hours_s = [end_s - start_s for start_s, end_s in pairwise(times_s)]
+    last, slowest = hours_s[-1] / hours_s[0] - 1, max(hours_s) / hours_s[0] - 1
+    measured = f"last hour {last:+.1%}, slowest {slowest:+.1%}, of {1000 * hours_s[0] / HOUR_FRAMES:.1f} ms"
+    report("Time per frame over the first hour's", measured, "≤ 10%", slowest <= 0.1)
+    short = tracker.record(out=folder / "short.h5", **options)
+    long_s, short_s = (
+        statistics.median(open_and_read_s(each.path) for _ in range(30)) for each in (summary, short)
+    )
+    report(
+        "Opening it and reading a frame, against five minutes",
+        f"{long_s / short_s:.2f}×",
+        "≤ 2×",
+        long_s <= 2 * short_s,
+    )
+
+
+def real_time(folder):
+    lags = []
+
+    def on_frame(snapshot):
+        nonlocal start_s
+        start_s = min(start_s, time.perf_counter() - snapshot.row.time_s)
+        lags.append(time.perf_counter() - start_s - snapshot.saved_frames / 100)
+
+    start_s = float("inf")
+    summary = tracker.record(
+        sim=True, seed=1001, rate=100, duration=600, out=folder / "fast.h5", on_frame=on_frame
+    )
+    measured = f"{summary.frames} frames, {summary.dropped} dropped, {len(summary.faults)} faults"
+    report(
+        "Ten real minutes at 100 frames/s",
+        measured,
+        "none dropped",
+        summary.frames == 60_000 and not summary.dropped,
+    )
+    report("Longest that saved trailed live", f"{max(lags):.2f} s", "≤ 1 s", max(lags) <= 1)
+
+
+def main(*names):
+    for part in (day, real_time):
+        if part.__name__ in names or not names:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,113 @@
+"""How quickly the whole loop runs, and how much it stores."""
+
+import dataclasses
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+
+import tracker
+from drivers.cameras.settings import CameraSettings
+from hardware_sim.settings import SimSettings
+from tests.benchmarks.report import report
+from tests.commands import COMMAND
+from tests.shared import shared_tool
+from tracker.capture.recorder import Recorder
+from tracker.capture.session import Session
+from tracker.devices import rig_devices, with_simulator_calibrated
+from tracker.settings.checking import changed
+from tracker.settings.plan import Plan
+from tracker.settings.rig import SIMULATED_RIG
+
+# Width, height, worm length, frames, target.
+SIZES = (640, 480, 340, 3000, 3), (1920, 1200, 500, 1000, 10), (3088, 2048, 900, 500, 20)
+CAMERA_RATE_HZ = 500
+REPEATS = 3
+
+
+def seconds(action, *arguments, **options):
+    start_s = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - start_s
+
+
+def sustained(folder, width_px, height_px, worm_px, count):
+    """Frames are drawn in one closed-loop run and replayed from memory in others, which steer alike."""
+    world = SimSettings(seed=1001, width_px=width_px, height_px=height_px, px_per_mm=worm_px / 1.15)
+    rig = with_simulator_calibrated(changed(SIMULATED_RIG, simulator=world))
+    camera = CameraSettings(driver="sim", frame_rate_hz=CAMERA_RATE_HZ, exposure_ms=1, gain=14)
+    rig, images = changed(rig, camera=camera), {}
+
+    def run():
+        devices = dataclasses.replace(rig_devices(rig, fast=True), true_centroid_um=None)
+        draw = devices.camera._expose
+
+        def remembered(start_s):
+            if start_s not in images:
+                images[start_s] = draw(start_s)
+            return images[start_s]
+
+        devices.camera._expose = remembered
+        path, plan = folder / "sustained.h5", Plan(rate_hz=CAMERA_RATE_HZ, duration_s=count / CAMERA_RATE_HZ)
+        start_s = time.perf_counter()
+        summary = Recorder(Session(devices, tracker.WormFinder())).record(path, plan)
+        elapsed_s = time.perf_counter() - start_s
+        assert (summary.found, summary.dropped, summary.faults) == (count, 0, ())
+        path.unlink()
+        return elapsed_s
+
+    run()
+    ours_s = statistics.median(run() for _ in range(REPEATS)) / count
+    find = shared_tool("baselines").find
+    return ours_s, statistics.median(seconds(find, image) for image in list(images.values())[:: count // 30])
+
+
+def main():
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for width_px, height_px, worm_px, count, target in SIZES:
+            ours_s, baseline_s = sustained(folder, width_px, height_px, worm_px, count)
+            measured = f"{baseline_s / ours_s:.1f}× ({1 / ours_s:.0f} frames/s)"
+            report(
+                f"Find, steer and store at {width_px}×{height_px}",
+                measured,
+                f"≥ {target}×",
+                baseline_s >= target * ours_s,
+            )
+
+        paths = [folder / f"{seed}.h5" for seed in range(1001, 1001 + REPEATS)]
+        options = {"sim": True, "fast": True, "fps": 2}
+        api_s = statistics.median(
+            seconds(tracker.record, seed=int(path.stem), out=path, **options) for path in paths
+        )
+        report(
+            "Five simulated minutes at 2 frames/s, API", f"{300 / api_s:.0f}× real time", "≥ 100×", api_s <= 3
+        )
+        command = [*COMMAND, "record", "--sim", "--fast", "--fps", "2"]
+        cli_s = statistics.median(
+            seconds(subprocess.run, command, cwd=folder, capture_output=True, check=True) for _ in paths
+        )
+        report(
+            "The same by command, start-up included", f"{300 / cli_s:.0f}× real time", "≥ 100×", cli_s <= 3
+        )
+        share = statistics.mean(path.stat().st_size for path in paths) / (600 * 640 * 480)
+        report("Bytes stored against the raw frame", f"{share:.3f}", "≤ 0.2", share <= 0.2)
+
+        def start_up_s(*arguments):
+            return statistics.median(
+                seconds(subprocess.run, arguments, capture_output=True, check=True) for _ in range(9)
+            )
+
+        h5py_s = start_up_s(sys.executable, "-c", "import h5py")
+        for arguments in (["--help"], ["info", paths[0]]):
+            ratio = start_up_s(*COMMAND, *arguments) / h5py_s
+            report(f"`wormtrack {arguments[0]}` against importing h5py", f"{ratio:.1f}×", "≤ 3×", ratio <= 3)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""The examples in the docs work."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import tracker
+from tracker.settings.rig import SIMULATED_RIG
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_script_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(blocks("recording.md", "python")[0], names)
+    assert 3 < names["summary"].frames < 100
+
+
+def test_the_simulator_page_states_the_defaults(tmp_path):
+    (tmp_path / "rig.toml").write_text(blocks("simulator.md", "toml")[0], "utf-8")
+    assert tracker.load_rig(tmp_path / "rig.toml").model_dump() == SIMULATED_RIG.model_dump()
+
+
+def test_the_example_rig_loads(tmp_path):
+    (tmp_path / "rig.toml").write_text(blocks("rig.md", "toml")[0], "utf-8")
+    assert tracker.load_rig(tmp_path / "rig.toml").stage.port == "COM4"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
