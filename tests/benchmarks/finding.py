@@ -1,17 +1,45 @@
 """How often the finder's crop is right, how near its centroid is to the truth, and how fast it is."""
 
-import statistics
+import math
 import time
 
 import cv2
+import numpy as np
 
+from drivers.geometry import Vector
 from tests.benchmarks.report import report
-from tests.shared import shared_tool
+from tests.shared import SHARED, shared_tool
+from tests.tracker.finding.drawing import Simulated
+from tests.tracker.finding.footage import CLIPS, draw_scene, read_clip, share_right
 from tracker.finding.finder import WormFinder
 
+SEEDS = range(10)
 SPEED_CASES = (((480, 640), 340, 10), ((1200, 1920), 500, 40), ((2048, 3088), 900, 120))
 PUBLISHED_SPEED = 15
-ROUNDS = 5
+ROUNDS = 9
+
+
+def frames_right():
+    for name in CLIPS:
+        share = share_right(*read_clip(name))
+        report(f"frames right, {name}", f"{share:.2%}", "≥ 99%", share >= 0.99)
+    for name in shared_tool("hard_scenes").SCENES:
+        share = np.mean([share_right(*draw_scene(name, seed)) for seed in SEEDS])
+        report(f"frames right, {name}, {len(SEEDS)} seeds", f"{share:.2%}", "≥ 99%", share >= 0.99)
+
+
+def centroid_and_crop():
+    errors_px, crop_shares = [], []
+    for seed in SEEDS:
+        finder = WormFinder()
+        for frame, truth in Simulated(seed).followed(300, period_s=1):
+            found = finder.find(frame)
+            errors_px.append(abs(Vector(*found.centroid_px) - truth.centroid_px) if found else math.inf)
+            crop_shares.append(frame[found.box.slices].size / frame.size if found else 0)
+    rms_px, share = np.sqrt(np.mean(np.square(errors_px))), np.mean(crop_shares)
+    measured = f"{rms_px:.2f} px RMS, median {np.median(errors_px):.2f}"
+    report("centroid of the simulated worm", measured, "≤ 0.5 px RMS", rms_px <= 0.5)
+    report("crop's share of the simulated frame", f"{share:.1%}", "≤ one third", share <= 1 / 3)
 
 
 def seconds_per_frame(find, frames):
@@ -26,11 +54,15 @@ def speed():
     for shape, worm_px, auto_target in SPEED_CASES:
         frames = [frame for frame, _ in scenes.frames(scenes.Scene(shape, worm_px, vignette=0.05), seed=0)]
         there_and_back = (frames + frames[::-1]) * 2  # the worm never jumps, and never stands still
-        baseline_s = min(seconds_per_frame(baselines.find, frames[::3]) for _ in range(ROUNDS))
         for method, target in (("auto", auto_target), ("published", PUBLISHED_SPEED)):
-            finder = WormFinder(method)
-            assert all(finder.find(frame) for frame in there_and_back)
-            own_s = min(seconds_per_frame(finder.find, there_and_back) for _ in range(ROUNDS))
+            find = WormFinder(method).find
+            assert all(find(frame) for frame in there_and_back)
+            # In turns, so that other work on the computer slows both alike.
+            rounds = [
+                (seconds_per_frame(find, there_and_back), seconds_per_frame(baselines.find, frames[::6]))
+                for _ in range(ROUNDS)
+            ]
+            own_s, baseline_s = np.min(rounds, axis=0)
             ratio = baseline_s / own_s
             measured = f"{ratio:.1f}× ({own_s * 1e3:.3f} ms against {baseline_s * 1e3:.1f} ms)"
             report(f"{method} finder at {shape[1]}×{shape[0]}", measured, f"≥ {target}×", ratio >= target)
@@ -38,7 +70,12 @@ def speed():
 
 def main():
     cv2.setNumThreads(1)
-    speed()
+    centroid_and_crop()
+    if SHARED.is_dir():
+        frames_right()
+        speed()
+    else:
+        print("../shared is absent, so the finder's footage and baseline are not measured.")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from tracker.finding.body import Body, Guess
 from tracker.finding.contact import own_part
-from tracker.finding.found import Box, Patch
+from tracker.finding.found import Box
 from tracker.finding.search import SURE_SCORE, Sighting
 
 BENT_SHARE = 0.08  # of its length, by which its box must change
@@ -16,19 +16,25 @@ RISING, FALLING, IN_CONTACT = 0.2, 0.02, 0.002
 
 
 class Animal:
-    def __init__(self, first: Sighting) -> None:
+    def __init__(self, first: Sighting, chosen_by_user: bool) -> None:
         self.guess = first.body.guess
         self.best = first  # of the sightings that were judged
         self.cover = self._cover_alone = first.body.cover()  # its own part of the last body
         self.frames = 0
         self.has_bent = False
         self.in_company = False
+        self._chosen_by_user = chosen_by_user
         self._first_whole: Box | None = None
 
     @property
     def is_settled(self) -> bool:
         """Whether it is known well enough to be followed through postures that no worm is known by."""
         return self.best.score >= SURE_SCORE or (self.has_bent and self.frames >= SETTLING_FRAMES)
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether it is kept, whatever else comes into view."""
+        return self._chosen_by_user or (self.has_bent and self.best.score >= SURE_SCORE)
 
     def is_too_small_for(self, body: Body) -> bool:
         areas = PARTED_AREAS if self.in_company else CONTACT_AREAS
@@ -55,10 +61,10 @@ class Animal:
             area_px = _toward(area_px, body.area_px, RISING if body.area_px > area_px else FALLING)
         width_px = _toward(width_px, body.width_px, RISING / 2 if body.width_px > width_px else FALLING)
         self.guess = Guess(body.box, bright, width_px, area_px, _toward(contrast, body.contrast, RISING / 2))
-        if not (body.cut_px or (self.has_bent and self._first_whole)):
+        if not (body.cut_px or self.has_bent):
             first = self._first_whole = self._first_whole or body.box
             change_px = max(abs(body.box.width - first.width), abs(body.box.height - first.height))
-            self.has_bent |= change_px > BENT_SHARE * body.length_px + 2 * body.mask.scale
+            self.has_bent = change_px > BENT_SHARE * body.length_px + 2 * body.mask.scale
 
 
 def _toward(old: float, new: float, share: float) -> float:

@@ -7,16 +7,16 @@ from tracker.finding import judge
 from tracker.finding.animal import Animal
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Found, Point
-from tracker.finding.search import SURE_SCORE, Sighting, search
+from tracker.finding.search import Sighting, search
 from tracker.finding.segment import STRICT_SHARE
 from tracker.finding.window import look_everywhere, look_near, step_for
 
 ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
 ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
 RIVAL_MERITS = 2  # of two objects, one with this many times the other's merit is the worm
-GROWN_AREAS = 1.3
+GROWN_AREAS = 1.3  # of its usual area; more than a change of posture gives
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
-RIGID_FRAMES = 100  # between searches for something better than an object that has never bent
+REVIEW_FRAMES = 100  # between searches for something better than an object that is not proven
 MARGIN_WIDTHS, MARGIN_LENGTHS, MARGIN_PX = 1.2, 0.07, 3  # a tip too pale to see is no longer than this
 
 
@@ -44,22 +44,21 @@ class AutoFinder:
                 self._animal = None
                 return None
             return _find_again(frame, animal)
-        if not animal.is_settled:
+        reviewed = not animal.is_proven and animal.frames % REVIEW_FRAMES == 0
+        if reviewed or not animal.is_settled:
             sighting = Sighting(body, judge.wormlikeness(body))
-            if sighting.score < ENOUGH_SCORE / 2:
+            if sighting.score < ENOUGH_SCORE / 2 and not animal.is_settled:
                 self._animal = None
                 return None
             animal.best = max(animal.best, sighting, key=lambda sighting: sighting.score)
-        return self._rival(frame, animal) or body
+        if not (animal.is_settled or animal.is_proven) and animal.frames % DOUBT_FRAMES == 0:
+            return self._rival(frame, animal, finest_step_px=1) or body
+        if reviewed:  # nothing smaller could be far better
+            return self._rival(frame, animal, step_for(animal.guess.width_px)) or body
+        return body
 
-    def _rival(self, frame: Image, animal: Animal) -> Body | None:
-        """Now and then, leave an object that has not proved to be alive for a far better one."""
-        if not animal.is_settled and animal.frames % DOUBT_FRAMES == 0:
-            finest_step_px = 1
-        elif not animal.has_bent and animal.frames % RIGID_FRAMES == 0:
-            finest_step_px = step_for(animal.guess.width_px)  # nothing smaller could be far better
-        else:
-            return None
+    def _rival(self, frame: Image, animal: Animal, finest_step_px: int) -> Body | None:
+        """Leave a doubtful object for a far better one, if there is one."""
         sightings = search(frame, animal.guess.box.middle_px, ENOUGH_SCORE, finest_step_px)
         if sightings and sightings[0].merit > RIVAL_MERITS * animal.best.merit:
             return self._adopt(sightings[0])
@@ -70,7 +69,7 @@ class AutoFinder:
             near_px, least_score = self._start_px or Box.of_frame(frame.shape).middle_px, ENOUGH_SCORE
         elif self._missing_frames % DOUBT_FRAMES == 0:  # the light, the zoom or the animal may have changed
             near_px = self._animal.guess.box.middle_px
-            least_score = max(min(self._animal.best.score, SURE_SCORE) * 0.7, ENOUGH_SCORE)
+            least_score = 2 * ENOUGH_SCORE if self._animal.is_proven else ENOUGH_SCORE
         else:
             return None
         sightings = search(frame, near_px, least_score)
@@ -79,13 +78,12 @@ class AutoFinder:
         if self._animal is None and self._start_px:
             pointed = min(sightings, key=lambda sighting: sighting.body.distance_px(near_px))
             if pointed.body.distance_px(near_px) < pointed.body.width_px:
-                return self._adopt(pointed, alive=True)
+                return self._adopt(pointed, by_user=True)
         worms = [sighting for sighting in sightings if RIVAL_MERITS * sighting.merit >= sightings[0].merit]
         return self._adopt(min(worms, key=lambda sighting: math.dist(sighting.body.box.middle_px, near_px)))
 
-    def _adopt(self, sighting: Sighting, alive: bool = False) -> Body:
-        self._animal = Animal(sighting)
-        self._animal.has_bent = alive
+    def _adopt(self, sighting: Sighting, by_user: bool = False) -> Body:
+        self._animal = Animal(sighting, by_user)
         return sighting.body
 
 
@@ -109,7 +107,7 @@ def _look_again(frame: Image, guess: Guess) -> Body | None:
 
 
 def _find_again(frame: Image, animal: Animal) -> Body | None:
-    """The known animal anywhere in the frame. Its looks count for more than its shape, which an edge may cut."""
+    """The known animal anywhere in the frame. Where an edge cuts it, its looks stand in for its shape."""
     body = look_everywhere(frame, animal.guess)
     if body is None or judge.likeness(body, animal.guess) < 2 * ENOUGH_LIKENESS:
         return None

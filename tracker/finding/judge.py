@@ -1,7 +1,7 @@
 """How much a body looks like a worm, and like the worm seen before. Every score runs from 0 to 1.
 
-Each cue is a ramp from a value that no worm has to one that most have. All but the least length are ratios,
-so they hold at any magnification.
+Each cue is a ramp from a value that no worm has to one that most have. Nearly all are ratios, so they hold
+at any magnification.
 """
 
 import math
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tracker.finding import segment
 from tracker.finding.body import Body, Guess, on_edge
 from tracker.finding.lighting import DIMMEST_LIGHT
-
+from tracker.finding.shape import LONGEST_WIDTHS
 
 NEGLIGIBLE = 0.1
 
@@ -27,7 +27,7 @@ def evidence(body: Body) -> Iterator[tuple[str, float]]:
     """Each cue and its score, the cheapest first. The lowest says why an object is not a worm."""
     slenderness = body.length_px / body.width_px
     yield "slender", ramp(slenderness, 5.2, 7.8)  # not eggs or a smear
-    yield "not a thread", ramp(slenderness, 70, 35)
+    yield "not a thread", ramp(slenderness, LONGEST_WIDTHS, LONGEST_WIDTHS / 2)
     yield "long enough", ramp(body.length_px, 15, 25)  # not dust
     yield "strong", strength(body.contrast)
     yield "open", _openness(body)  # not text
@@ -86,7 +86,7 @@ def _raggedness(body: Body) -> float:
     """The length of its outline against that of the outline smoothed over two widths."""
     points = _outline(body).astype(np.float32)
     reach = max(round(body.width_px / body.mask.scale), 1)
-    smooth = sum(np.roll(points, shift, axis=0) for shift in range(-reach, reach + 1)) / (2 * reach + 1)
+    smooth = np.mean([np.roll(points, shift, axis=0) for shift in range(-reach, reach + 1)], axis=0)
     return cv2.arcLength(points, True) / max(cv2.arcLength(smooth, True), 1)
 
 

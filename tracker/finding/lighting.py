@@ -38,7 +38,7 @@ def square(side_px: int) -> Bytes:
 
 def odd(length_px: float) -> int:
     """The nearest side that a centred kernel can have."""
-    return max(2 * int(length_px / 2) + 1, 3)
+    return int(length_px) | 1 if length_px > 3 else 3
 
 
 def shrink(frame: Image, box: Box, step_px: int) -> Patch:
@@ -53,7 +53,7 @@ def shrink(frame: Image, box: Box, step_px: int) -> Patch:
         pixels = cv2.resize(pixels, (columns, rows))
     if pixels.dtype != np.uint8:
         pixels = cv2.convertScaleAbs(pixels, alpha=255 / max(int(pixels.max()), 1))
-    return Patch(pixels, box)
+    return Patch(cast(Bytes, pixels), box)
 
 
 def _sampled(pixels: Image, columns: int, rows: int, step_px: int) -> Image:
@@ -83,5 +83,5 @@ def even_out(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False
     if bright:  # scattered light adds to the background, where absorption multiplies it
         brightest = max(int(pixels.max()), DIMMEST_LIGHT)
         return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(pixels, background), alpha=255 / brightest))
-    light = np.maximum(background, DIMMEST_LIGHT)
+    light = cv2.max(background, np.full(pixels.shape, DIMMEST_LIGHT, np.uint8))
     return cast(Bytes, cv2.divide(cv2.subtract(background, pixels), light, scale=255))

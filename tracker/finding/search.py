@@ -14,7 +14,8 @@ from tracker.finding.window import looks_again
 
 LEVEL_WIDTH_PX = 4  # each level of the pyramid looks for bodies of about this many of its pixels across
 MOST_LOOKS = 8
-SURE_SCORE = 0.55
+GOOD_LEAD_SCORE = 0.4
+SURE_SCORE = 0.55  # tracks, shadows and text seldom reach this
 
 
 class Sighting(NamedTuple):
@@ -23,7 +24,7 @@ class Sighting(NamedTuple):
 
     @property
     def merit(self) -> float:
-        """For comparing sightings: the longer and stronger an object, the less likely is its shape by chance."""
+        """The longer and stronger an object is, the less likely it has a worm's shape by chance."""
         return self.score * math.sqrt(self.body.contrast * self.body.length_px)
 
 
@@ -39,7 +40,10 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
     leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))
     sightings: list[Sighting] = []
     for lead, promise in leads[:MOST_LOOKS]:
-        for palest_share in (segment.PALEST_SHARE, segment.STRICT_SHARE)[: 1 + (promise > 0.4)]:
+        shares = [segment.PALEST_SHARE]
+        if promise > GOOD_LEAD_SCORE:  # if it disappoints, it may have run together with something paler
+            shares.append(segment.STRICT_SHARE)
+        for palest_share in shares:
             if not any(score >= SURE_SCORE and _within(lead, body) for body, score in sightings):
                 looks = looks_again(frame, lead, palest_share)
                 sightings += [Sighting(body, judge.wormlikeness(body)) for body in looks]
@@ -61,14 +65,16 @@ def _leads(view: View, least_score: float) -> Iterator[Sighting]:
     for piece in pieces(mask, 6 * view.width_px):
         length_px, width_px = ribbon(piece.area_px, piece.perimeter_px)
         slender = judge.ramp(length_px / width_px, 2, 8) * judge.ramp(length_px / width_px, 90, 30)
-        if not slender or width_px > 2 * view.width_px or (width_px < 2.2 and view.contrast.scale > 1):
+        if width_px > 2 * view.width_px or (width_px < view.width_px / 1.8 and view.contrast.scale > 1):
             continue  # the next level up or down has it
         if slender * judge.strength(view.contrast.pixels[piece.box.slices].max()) <= least_score:
             continue
         body = body_of(view, mask, piece)
         score = slender * judge.strength(body.contrast)
-        if score > least_score and (score := score * judge.standing_out(body) ** 0.5) > least_score / 2:
-            yield Sighting(body, score)
+        if score > least_score:
+            score *= math.sqrt(judge.standing_out(body))
+            if score > least_score / 2:
+                yield Sighting(body, score)
 
 
 def _distinct(sightings: list[Sighting]) -> list[Sighting]:

@@ -14,6 +14,7 @@ CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
 PALEST_SHARE = 0.22  # a head or a tail
 STRICT_SHARE = 0.5  # in its place, where a body has run together with a track or a shadow
 TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it
+TIPS_SQUARE_WIDTHS = 2  # the area of a pale head and tail
 FAINTEST = 12  # of 255
 
 # From a pixel's share of the contrast beside it. The flat ends absorb noise and the body's texture.
@@ -53,11 +54,14 @@ def bodies(contrast: Bytes, level: float, width_px: float, palest_share: float =
     than a body, such as the wall of a track, counts from nearer by.
     """
     core = _closed(above(contrast, CORE_SHARE * level))
+    pale, apart = above(contrast, palest_share * level), ~near(core, 0.7 * width_px)
+    if cv2.countNonZero(pale & apart) < TIPS_SQUARE_WIDTHS * width_px**2:  # there is nothing to run into
+        return core | pale
     mean, deviation = statistics(contrast, ~near(core, 2 * width_px))
     thin = cv2.morphologyEx(contrast, cv2.MORPH_TOPHAT, square(min(odd(width_px), 5)))
-    thin_mean, thin_deviation = statistics(thin, ~near(core, 0.7 * width_px))
-    limit = max(mean + SIGMAS * deviation, thin_mean + TRACK_SIGMAS * thin_deviation, palest_share * level)
-    return core | above(contrast, limit)
+    thin_mean, thin_deviation = statistics(thin, apart)
+    limit = max(mean + SIGMAS * deviation, thin_mean + TRACK_SIGMAS * thin_deviation)
+    return core | (pale & above(contrast, limit))
 
 
 def _closed(mask: Bytes) -> Bytes:

@@ -4,9 +4,11 @@ import math
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from tracker.finding.found import Box, Bytes
 
+LONGEST_WIDTHS = 70  # a worm is 10 to 20 widths long, and one edge of a translucent one up to this
 STAIRCASE = 0.95  # a smooth curve's length against that of the 8-connected path along it
 
 
@@ -31,7 +33,7 @@ def pieces(mask: Bytes, shortest_px: float = 0) -> list[Piece]:
     contours, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     if not contours:
         return []
-    links = hierarchy.reshape(-1, 4).tolist()
+    links: list[list[int]] = np.asarray(hierarchy, np.int32).reshape(-1, 4).tolist()
     found = []
     for outline, (_, _, hole, parent) in zip(contours, links, strict=True):
         if parent >= 0 or len(outline) < shortest_px:

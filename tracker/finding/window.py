@@ -7,14 +7,13 @@ from drivers.camera import Image
 from tracker.finding import segment
 from tracker.finding.body import Body, Guess, body_of, joined
 from tracker.finding.found import Box, Patch
-from tracker.finding.lighting import shrink, view_of
-from tracker.finding.shape import Piece, pieces
+from tracker.finding.lighting import VECTOR_PX, shrink, view_of
+from tracker.finding.shape import LONGEST_WIDTHS, Piece, pieces
 
 WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
 FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
 TRIES = 4
-LONGEST_WIDTHS = 70
 WHOLE_SHARE = 0.85  # of its usual area; a body with less may be in pieces
 
 
@@ -64,7 +63,7 @@ def _change(new: float, old: float) -> float:
 
 def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | None:
     step_px = step_for(guess.width_px)
-    window = window.rounded(16 * step_px, step_px, frame.shape)
+    window = window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape)
     view = view_of(
         shrink(frame, window, step_px), guess.width_px / step_px, guess.bright, frame.shape, at_edge
     )

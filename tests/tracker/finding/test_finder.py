@@ -9,7 +9,7 @@ from tracker.finding.finder import WormFinder
 
 
 def test_refuses_an_unknown_method():
-    with pytest.raises(InputError, match="'best'. Use 'auto' or 'published'"):
+    with pytest.raises(InputError, match=r"'best'\. Use 'auto' or 'published'"):
         WormFinder("best")
 
 

@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tracker.finding.found import Box
@@ -20,11 +19,10 @@ def test_shrinking_keeps_positions(step_px):
 
 def test_evening_out_leaves_a_body_but_no_slope_or_step():
     light = np.tile(np.linspace(120, 240, 120), (60, 1))
-    light[:, 90:] /= 2
+    light[:, :30] /= 2
     light[28:33, 10:110] /= 2
     contrast = even_out(light.astype(np.uint8), width_px=5, bright=False).astype(int)
-    assert contrast[28:33, 10:85] == pytest.approx(128, abs=3)
-    assert contrast[28:33, 95:110] == pytest.approx(128, abs=10)
+    assert contrast[28:33, 10:110] == pytest.approx(128, abs=3)
     assert contrast[:28].max() <= 2
 
 
