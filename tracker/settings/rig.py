@@ -11,7 +11,7 @@ from tracker.settings.calibration import Calibration
 
 class SearchSettings(Settings):
     wait_s: float = Field(default=1, ge=0.1, le=3600)  # unseen for this long, a worm counts as lost
-    radius_um: float = Field(default=10_000, ge=0, le=1e6)
+    radius_um: float = Field(default=20_000, ge=0, le=1e6)
     time_limit_s: float = Field(default=300, ge=0, le=86_400)
 
 

@@ -156,9 +156,7 @@ class Navigator:
         was_seen = self._motion.time_s > -math.inf
         self._search_centre_um = self._motion.predict_um(now_s) if was_seen else stage_um
         radius_um = self._settings.radius_um if self._settings.time_limit_s else 0
-        self._stops = search_stops(
-            self._search_centre_um, radius_um, LONGEST_MOVE * self._field_um, self.bounds_um
-        )
+        self._stops = search_stops(self._search_centre_um, radius_um, self._field_um, self.bounds_um)
         self._search_end_s = now_s + self._settings.time_limit_s
         self._stop_um = next(self._stops, None)
         if self._stop_um:

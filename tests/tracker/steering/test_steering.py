@@ -125,15 +125,13 @@ def test_motion_is_predicted_through_sway():
 
 
 @given(st.floats(2000, 9000), st.floats(500, 2000), st.floats(0, 1), st.floats(0, 2 * np.pi))
-def test_a_search_passes_over_every_place_within_its_radius(radius_um, spacing_um, share, angle):
-    place = share * (radius_um - spacing_um / 2) * np.exp(1j * angle)
+def test_a_search_passes_over_every_place_within_its_radius(radius_um, field_um, share, angle):
+    place = share * (radius_um - field_um) * np.exp(1j * angle)
     everywhere = Rectangle((-1e5, 1e5), (-1e5, 1e5))
-    count = round(4 * (radius_um / spacing_um) ** 2) + 10
-    stops = [
-        complex(stop) for stop in islice(search_stops(Vector(), radius_um, spacing_um, everywhere), count)
-    ]
+    count = round(8 * (radius_um / field_um) ** 2) + 10
+    stops = [complex(stop) for stop in islice(search_stops(Vector(), radius_um, field_um, everywhere), count)]
     way = np.interp(np.arange(0, count - 1, 0.1), np.arange(count), stops)
-    assert np.abs(way - place).min() < 0.6 * spacing_um
+    assert np.abs(way - place).min() < 0.5 * field_um
     assert np.abs(stops).max() <= radius_um + 1e-6
 
 
