@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from drivers.camera import Image
@@ -139,20 +140,10 @@ def pixels_of(part: Any) -> Image:
 
 class GentlCamera(GenicamCamera):
     def _connect(self, cleanup: ExitStack) -> GentlDevice:
-        from harvesters.core import Harvester
-
-        cti = self._settings.cti
-        if cti is None or not cti.is_file():
-            raise InputError(f"There is no GenTL producer{f' {cti}' if cti else ''}. {_CTI_ADVICE}")
-        harvester = cleanup.enter_context(Harvester())  # which destroys its cameras on leaving
-        try:
-            harvester.add_file(str(cti.resolve()), check_validity=True)
-        except OSError as error:
-            raise InputError(f"{cti} cannot be loaded ({error}). {_CTI_ADVICE}") from error
-        harvester.update()
-        facts = [device.property_dict for device in harvester.device_info_list]
-        found = [(fact["model"] or "Camera", fact["serial_number"] or fact["id_"]) for fact in facts]
-        index = self._pick(found, f"Check that {cti.name} is from its maker, and not in use already.")
+        harvester = _harvester(self._settings.cti, cleanup)
+        found = _names(harvester)
+        producer = self._settings.cti and self._settings.cti.name
+        index = self._pick(found, f"Check that {producer} is from its maker, and not in use already.")
         # On the main thread, create() would take over Ctrl-C.
         with ThreadPoolExecutor(1) as pool:
             acquirer = pool.submit(harvester.create, index).result()
@@ -163,3 +154,25 @@ class GentlCamera(GenicamCamera):
 
         # Some producers return text that harvesters cannot decode.
         return genapi.GenericException, gentl.GenericException, UnicodeDecodeError
+
+    def _list(self, cleanup: ExitStack) -> list[tuple[str, str]]:
+        return _names(_harvester(self._settings.cti, cleanup))
+
+
+def _harvester(cti: Path | None, cleanup: ExitStack) -> Any:
+    from harvesters.core import Harvester
+
+    if cti is None or not cti.is_file():
+        raise InputError(f"There is no GenTL producer{f' {cti}' if cti else ''}. {_CTI_ADVICE}")
+    harvester = cleanup.enter_context(Harvester())  # which destroys its cameras on leaving
+    try:
+        harvester.add_file(str(cti.resolve()), check_validity=True)
+    except OSError as error:
+        raise InputError(f"{cti} cannot be loaded ({error}). {_CTI_ADVICE}") from error
+    harvester.update()
+    return harvester
+
+
+def _names(harvester: Any) -> list[tuple[str, str]]:
+    facts = [device.property_dict for device in harvester.device_info_list]
+    return [(fact["model"] or "Camera", fact["serial_number"] or fact["id_"]) for fact in facts]

@@ -74,19 +74,10 @@ class PylonCamera(GenicamCamera):
     def _connect(self, cleanup: ExitStack) -> PylonDevice:
         from pypylon import pylon
 
-        finder = factory = pylon.TlFactory.GetInstance()
-        if (transport := self._settings.transport) is not None:
-            finder = factory.CreateTl(transport)
-            if finder is None:
-                raise InputError(
-                    f'pylon has no transport "{transport}". Use "BaslerUsb" or "BaslerGigE", '
-                    'or "BaslerCamEmu" with the environment variable PYLON_CAMEMU set to 1.'
-                )
-            cleanup.callback(factory.ReleaseTl, finder)
+        finder = _finder(self._settings.transport, cleanup)
         devices = finder.EnumerateDevices()
         index = self._pick(
-            [(device.GetModelName(), device.GetSerialNumber()) for device in devices],
-            "On Linux, a USB camera needs the udev rules that Basler's installer adds.",
+            _names(devices), "On Linux, a USB camera needs the udev rules that Basler's installer adds."
         )
         instant_camera = pylon.InstantCamera(finder.CreateDevice(devices[index]))
         cleanup.callback(instant_camera.DestroyDevice)  # which also stops and closes it
@@ -97,3 +88,27 @@ class PylonCamera(GenicamCamera):
         from pypylon import genicam
 
         return (genicam.GenericException,)
+
+    def _list(self, cleanup: ExitStack) -> list[tuple[str, str]]:
+        return _names(_finder(self._settings.transport, cleanup).EnumerateDevices())
+
+
+def _finder(transport: str | None, cleanup: ExitStack) -> Any:
+    """One transport layer or, for None, all of them."""
+    from pypylon import pylon
+
+    factory = pylon.TlFactory.GetInstance()
+    if transport is None:
+        return factory
+    layer = factory.CreateTl(transport)
+    if layer is None:
+        raise InputError(
+            f'pylon has no transport "{transport}". Use "BaslerUsb" or "BaslerGigE", '
+            'or "BaslerCamEmu" with the environment variable PYLON_CAMEMU set to 1.'
+        )
+    cleanup.callback(factory.ReleaseTl, layer)
+    return layer
+
+
+def _names(devices: Any) -> list[tuple[str, str]]:
+    return [(device.GetModelName(), device.GetSerialNumber()) for device in devices]

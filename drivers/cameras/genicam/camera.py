@@ -40,6 +40,16 @@ class GenicamCamera(Camera):
     @abstractmethod
     def _sdk_errors(self) -> tuple[type[Exception], ...]: ...
 
+    @abstractmethod
+    def _list(self, cleanup: ExitStack) -> list[tuple[str, str]]:
+        """The (model, serial number) pairs that _connect() would pick from."""
+
+    def list_connected(self) -> list[tuple[str, str]]:
+        """The model and serial number of each camera that these settings could reach. Opens none."""
+        advice = "Check that the maker's driver is installed."
+        with self._explained("The cameras could not be listed", advice), ExitStack() as cleanup:
+            return list(dict.fromkeys(self._list(cleanup)))
+
     def _before_start(self, device: Device) -> None:
         """For subclasses that set features of their own, after the settings."""
 

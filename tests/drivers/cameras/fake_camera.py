@@ -128,6 +128,9 @@ class FakeCamera(GenicamCamera):
         cleanup.callback(setattr, self.device, "released", True)
         return self.device
 
+    def _list(self, cleanup):
+        return []
+
     def _sdk_errors(self):
         return (SdkError,)
 
