@@ -109,7 +109,7 @@ class Loop:
     def _end_if_due(self, take: Take, is_idle: bool) -> None:
         overdue_s = self._clock.now() - LATEST_FRAME_S - self._devices.camera.info.exposure_s
         missed = take.schedule.missed_by(overdue_s) if is_idle else 0
-        if take.has_failed:
+        if take.has_failed or (self.feed.is_lost and math.isnan(take.schedule.start_s)):
             take.end(Ending.ERROR, missed)
         elif (ending := take.asked_to_end()) and not take.ending:
             self._brake()

@@ -48,6 +48,8 @@ class Recorder:
         with self._signals:
             try:
                 with self._session as session:
+                    if self._signals.received:
+                        raise KeyboardInterrupt
                     camera = session.devices.camera.info
                     self._news = deque(
                         maxlen=max(WAITING_SNAPSHOT_BYTES // (2 * camera.width_px * camera.height_px), 4)

@@ -48,6 +48,8 @@ class Schedule:
             is_late = time_s - self.start_s > self._duration_s - self._period_s / 2 and tick > 0
         else:
             tick, is_late = self._tick_at(time_s), False
+        if is_late and tick < self._ticks * (1 - SAME_RATE) < math.inf:
+            tick = int(self._ticks)  # the camera is slower than it says, so frames are missing
         if tick < self._next_tick:
             return False, 0
         missed = int(min(tick, self._ticks)) - self._next_tick

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from drivers.clock import Worker
-from drivers.errors import InputError
+from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
 from drivers.stage import NO_ORIGIN
 from tracker.capture.locator import Locator
@@ -27,6 +27,7 @@ from tracker.steering.follower import Follower
 from tracker.steering.pilot import Pilot
 from tracker.steering.stage_path import StagePath
 
+ROUNDING_UM = 20  # a move to the very end of the range may round to a step beyond it
 USUAL_STORED_SHARE = 0.1  # of a raw frame, for checking the room on the disk before starting
 
 
@@ -102,6 +103,8 @@ class Session:
         devices, camera, pilot = self.devices, self.devices.camera.info, self._loop.pilot
         if self._loop.take and not self._loop.take.ended.is_set():
             raise InputError("A recording is already under way. Stop it first.")
+        if self._loop.feed.is_lost:
+            raise CameraError(f"{camera.name} sends no frames. Check its cable.")
         self._check_ready()
         schedule = Schedule(plan, camera)
         frame_bytes = camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2)
@@ -210,5 +213,5 @@ class Session:
     def _check_position(self, has_origin: bool, position_um: Vector) -> None:
         if not has_origin:
             raise InputError(NO_ORIGIN)
-        if position_um not in self.devices.stage.range_um:
+        if abs(self.devices.stage.range_um.nearest(position_um) - position_um) > ROUNDING_UM:
             raise InputError("The stage is outside the rig's range. Bring it in with `wormtrack move`.")

@@ -120,7 +120,7 @@ def export(
 
 @app.command()
 def repair(file: RecordingFile, out: NewFile) -> None:
-    """Copy an interrupted recording into a plain HDF5 file, for other programs."""
+    """Copy an interrupted recording into a plain HDF5 file."""
     tracker.repair(file, out)
     with tracker.open_recording(out) as recording:
         print(f"Wrote {len(recording)} frames to {out}.")
@@ -131,7 +131,7 @@ def home(
     rig: RigFile,
     here: Annotated[bool, flag("--here", "Take the present position, and move nothing.")] = False,
 ) -> None:
-    """Set the origin that positions and ranges refer to, at the home switches."""
+    """Set the origin of positions and ranges."""
     tracker.home(rig, here=here)
     print(f"The origin is set {'where the stage stands' if here else 'at the home switches'}.")
 
@@ -152,7 +152,10 @@ def move(
 
 @app.command()
 def calibrate(rig: RigFile) -> None:
-    """Measure scale, rotation, backlash and camera delay, and write them into the rig file."""
+    """Calibrate the rig from test moves, and save the result.
+
+    Measures scale, rotation, backlash and camera delay. The stage moves by up to 2 mm.
+    """
     result = tracker.calibrate(rig)
     print(f"Scale         {result.um_per_px:.5g} µm/px")
     print(f"Rotation      {result.rotation_deg:.2f}°, {'' if result.mirrored else 'not '}mirrored")

@@ -51,7 +51,7 @@ class Follower:
 
     @property
     def calibration_holds(self) -> bool:
-        return self.verdict is None and self._worm_check.retreat_um is None
+        return self.verdict is None and not self._worm_check.has_doubts
 
     @property
     def may_steer(self) -> bool:
@@ -99,7 +99,7 @@ class Follower:
             )
         self.navigator.see(time_s, worm_um)
         if place.is_at_rest:
-            self._accept(self._worm_check.see(place, look))
+            self._accept(self._worm_check.see(place, None if found and found.touches_other else look))
             if (newest := self._newest) and newest[0] is sighting and self.may_steer:
                 self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
 

@@ -8,6 +8,7 @@ from tracker.steering.stage_path import Place
 from tracker.steering.verdict import Verdict, steers_badly
 
 LONGEST_GAP_S = 1.1
+DOUBT_S = 10
 NOISE_PX = 10
 
 
@@ -24,17 +25,24 @@ class WormCheck:
     """When the worm seems to have leapt during a move, the move is taken back.
 
     Two looks from one place give the worm's own velocity, and so what the move between them really did.
+    A slip of the finder can fake that once, so a verdict takes two such moves with no good one between.
     """
 
     def __init__(self, um_per_px: float) -> None:
         self._noise_um = NOISE_PX * um_per_px
         self._last: Look | None = None
         self._suspect: tuple[Look, Look] | None = None
+        self._was_wrong = False
+        self._judged_s = 0.0
 
     @property
     def retreat_um(self) -> Vector | None:
         """Where the stage should go and wait, while a move is under suspicion."""
         return self._suspect[0].place.reported_um if self._suspect else None
+
+    @property
+    def has_doubts(self) -> bool:
+        return self._was_wrong or self._suspect is not None
 
     def see(self, place: Place, look: Look | None) -> Verdict | None:
         if self._suspect:
@@ -45,8 +53,10 @@ class WormCheck:
             return self._judge(before, after, look) if look and _same_worm(before, look) else None
         if look:
             last, self._last = self._last, look
-            if last and look.time_s - last.time_s < LONGEST_GAP_S and self._is_wrong(last, look, Vector(), 1):
-                self._suspect = last, look
+            if last and look.time_s - last.time_s < LONGEST_GAP_S:
+                self._suspect = (last, look) if self._is_wrong(last, look, Vector(), 1) else None
+                went_well = self._is_telling(last, look) and abs(_gain(last, look, Vector()) - 1) < 0.5
+                self._was_wrong &= not went_well and look.time_s < self._judged_s + DOUBT_S
         return None
 
     def forget(self) -> None:
@@ -55,14 +65,21 @@ class WormCheck:
     def _judge(self, before: Look, after: Look, back: Look) -> Verdict | None:
         drift_um = back.from_middle_um - before.from_middle_um + back.place.table_um - before.place.table_um
         crawl_um = drift_um * ((after.time_s - before.time_s) / (back.time_s - before.time_s))
-        if not self._is_wrong(before, after, crawl_um, 0.5):
+        self._judged_s = back.time_s
+        was_wrong, self._was_wrong = self._was_wrong, self._is_wrong(before, after, crawl_um, 0.5)
+        if not (was_wrong and self._was_wrong):
             return None
         return Verdict.STALLED if abs(_gain(before, after, crawl_um)) < 0.3 else Verdict.PUSHED_AWAY
 
+    def _is_telling(self, before: Look, after: Look) -> bool:
+        return abs(after.place.table_um - before.place.table_um) >= self._noise_um and _same_worm(
+            before, after
+        )
+
     def _is_wrong(self, before: Look, after: Look, crawl_um: Vector, speed_share: float) -> bool:
-        move_um = after.place.table_um - before.place.table_um
-        if abs(move_um) < self._noise_um or not _same_worm(before, after):
+        if not self._is_telling(before, after):
             return False
+        move_um = after.place.table_um - before.place.table_um
         leap_um = abs(move_um + after.from_middle_um - before.from_middle_um - crawl_um)
         possible_um = speed_share * FASTEST_UM_PER_S * (after.time_s - before.time_s) + self._noise_um
         return leap_um > possible_um and steers_badly(_gain(before, after, crawl_um))

@@ -57,8 +57,9 @@ def test_no_position_is_trusted_after_a_reboot(record):
 def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
     run = record("stall@3+99")
     [fault] = run.summary.faults
-    assert (fault.kind, fault.time_s < 5) == ("stall", True)
-    assert np.isnan(run["stage_x_um"][10:]).all()
+    assert (fault.kind, fault.time_s < 6.5) == ("stall", True)
+    assert np.isnan(run["x_um"][10:]).all()
+    assert np.isnan(run["stage_x_um"][13:]).all()
     with run.devices.stage as stage:
         assert not stage.has_origin
 
@@ -177,3 +178,9 @@ def test_frame_times_ignore_the_system_clock(tmp_path, monkeypatch):
 def test_events_go_into_a_log_file(record, tmp_path):
     record("cable-pulled@2+1", duration_s=5)
     assert "FAULT  stage lost" in (tmp_path / "a.h5.log").read_text()
+
+
+def test_a_camera_that_never_sends_a_frame_ends_the_recording(record):
+    run = record("camera-frozen@0+9999", duration_s=300)
+    assert (run.summary.frames, run.summary.ending, run.kinds) == (0, "error", ["camera lost"])
+    assert run.devices.clock.now() < 6

@@ -55,3 +55,8 @@ def test_a_camera_a_little_slower_than_the_rate_drops_nothing():
 def test_a_rate_above_the_camera_s_is_refused():
     with pytest.raises(InputError, match="Cannot save 20 frames/s: Camera gives 10"):
         schedule(10, 20, 5)
+
+
+def test_a_camera_much_slower_than_it_says_has_its_shortfall_counted():
+    saved_s, missed = run(schedule(100, 100, 10), (np.arange(2000) / 80).tolist())
+    assert (len(saved_s), missed) == (800, 200)

@@ -13,7 +13,8 @@ from tests.simulation import rms, simulate, simulated_rig
 from tracker.settings.rig import SearchSettings
 from tracker.steering.motion import WormMotion
 from tracker.steering.search import search_stops
-from tracker.steering.stage_path import StagePath
+from tracker.steering.stage_path import Place, StagePath
+from tracker.steering.worm_check import Look, WormCheck
 
 FIELD_UM = 480 * 3.2
 STRAIGHT_ON = {"reversals_per_min": 0, "pauses_per_min": 0, "coils_per_min": 0, "escapes_per_min": 0}
@@ -143,3 +144,21 @@ def test_a_path_joins_reports_and_leaves_gaps_unknown():
     assert path.at(2).table_um.x == 95  # four microns back is within the play
     assert [path.at(time_s) for time_s in (-1, 2.5, 3.5, 6)] == [None] * 4
     assert path.at(6, at_rest_since=True).table_um.x == 55
+
+
+def test_one_slip_of_the_finder_is_not_taken_for_a_turned_camera():
+    check, verdicts = WormCheck(um_per_px=3.2), []
+
+    def see(time_s, stage_x_um, worm_x_um):
+        place = Place(Vector(stage_x_um, 0), Vector(stage_x_um, 0))
+        verdicts.append(check.see(place, Look(time_s, place, Vector(worm_x_um - stage_x_um, 0), 5000)))
+
+    for start_s in (0, 1):
+        see(start_s, 0, 100)
+        see(start_s + 0.1, 100, 400)
+        assert check.retreat_um == Vector()
+        see(start_s + 0.3, 0, 100)
+        see(start_s + 0.5, 100, 100)
+        see(start_s + 0.7, 0, 100)
+    assert not any(verdicts)
+    assert not check.has_doubts
