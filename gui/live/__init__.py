@@ -1,0 +1,1 @@
+"""The page where worms are recorded."""

@@ -1,0 +1,100 @@
+"""Which worm this is, and how to record it."""
+
+from pathlib import Path
+from typing import get_args
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
+
+from gui.preferences import Preferences
+from gui.widgets.dialogs import choose_folder
+from gui.widgets.parts import Card, Number, PathLabel, button, column, form, label, row
+from tracker.bench.worm_ids import next_worm_id
+from tracker.settings.checking import checked
+from tracker.settings.plan import DEFAULT_DURATION_S, DEFAULT_RATE_HZ, Experiment, Plan
+
+HINTS = {
+    "strain": "such as N2",
+    "worm_id": "made for you",
+    "age": "such as day 1 adult",
+    "food": "such as OP50",
+    "operator": "",
+}
+REMEMBERED = ("strain", "age", "food", "operator")
+
+
+class DetailsForm(Card):
+    folder_changed = Signal()
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self.folder = Path(preferences.get("folder", str(preferences.documents)))
+        self.texts = {key: QLineEdit(placeholderText=hint, maxLength=200) for key, hint in HINTS.items()}
+        for key, field in self.texts.items():
+            field.setText(preferences.get(key, ""))
+            field.returnPressed.connect(field.clearFocus)  # which gives the arrow keys back to the stage
+        self.texts["worm_id"].setText(next_worm_id())
+        self.side = QComboBox()
+        self.side.addItems(get_args(Experiment.model_fields["ventral_side"].annotation))
+        self.side.setCurrentText("unknown")
+        self.notes = QPlainTextEdit(tabChangesFocus=True)
+        self.notes.setFixedHeight(46)
+        self.numbers = {
+            "duration_min": Number(0.01, 43_200, "min", value=DEFAULT_DURATION_S / 60),
+            "rate_hz": Number(0.01, 5000, "frames/s", value=DEFAULT_RATE_HZ),
+            "settle_min": Number(0, 600, "min"),
+        }
+        for key, number in self.numbers.items():
+            number.setValue(preferences.get(key, number.value()))
+        self.numbers["settle_min"].setSpecialValueText("no wait")
+        self.numbers["settle_min"].setToolTip(
+            "Follow the worm this long first. The published method waits 5 min."
+        )
+        self._folder_label = PathLabel()
+        self._folder_label.show_path(self.folder)
+        change = button("…", self._choose_folder, tip="Choose another folder")
+        fields: dict[str, QWidget | QLayout] = {
+            **{key.replace("_", " ").capitalize(): field for key, field in self.texts.items()},
+            "Ventral side": self.side,
+            "Notes": self.notes,
+            "Duration": self.numbers["duration_min"],
+            "Rate": self.numbers["rate_hz"],
+            "Settle first": self.numbers["settle_min"],
+            "Save in": row(self._folder_label, change, grow=self._folder_label),
+        }
+        self.fill(column(label("Worm and recording", "heading"), form(fields), None))
+
+    @property
+    def settle_s(self) -> float:
+        return 60 * self.numbers["settle_min"].value()
+
+    def plan(self) -> Plan:
+        if not self.texts["worm_id"].text().strip():
+            self.texts["worm_id"].setText(next_worm_id())
+        details = {key: field.text().strip() for key, field in self.texts.items()}
+        details |= {"ventral_side": self.side.currentText(), "notes": self.notes.toPlainText()}
+        duration_s, rate_hz = 60 * self.numbers["duration_min"].value(), self.numbers["rate_hz"].value()
+        values = {"duration_s": duration_s, "rate_hz": rate_hz, "experiment": details}
+        return checked(Plan, values, "The details")
+
+    def advance(self, recorded_id: str) -> None:
+        """An id that has been typed for the next worm already stays."""
+        if self.texts["worm_id"].text().strip() == recorded_id:
+            self.texts["worm_id"].setText(next_worm_id(recorded_id))
+        self.side.setCurrentText("unknown")  # each worm lies as it pleases
+
+    def set_folder(self, folder: Path) -> None:
+        self.folder = folder
+        self._folder_label.show_path(folder)
+        self._preferences.set("folder", str(folder))
+        self.folder_changed.emit()
+
+    def remember(self) -> None:
+        for key in REMEMBERED:
+            self._preferences.set(key, self.texts[key].text())
+        for key, number in self.numbers.items():
+            self._preferences.set(key, number.value())
+
+    def _choose_folder(self) -> None:
+        choose_folder(self, "Save recordings in", self.folder, self.set_folder)

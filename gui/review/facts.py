@@ -1,0 +1,49 @@
+"""A recording's verdict, details and events."""
+
+from datetime import datetime
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+
+from gui.theme import RED
+from gui.widgets.findings import Findings
+from gui.widgets.parts import Card, column, label, tooltip
+from gui.wording import clock_time
+from tracker.bench.playback import Playback
+
+
+class Facts(Card):
+    picked = Signal(float)  # an event's time
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.findings, self.details = Findings(), label(wrap=True)
+        self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._events_heading = label(style="heading")
+        self.events = QListWidget()
+        self.events.setWordWrap(True)
+        self.events.setFrameShape(QFrame.Shape.NoFrame)
+        self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.events.itemClicked.connect(lambda item: self.picked.emit(item.data(Qt.ItemDataRole.UserRole)))
+        layout = column(self.findings, self.details, self._events_heading, self.events, grow=self.events)
+        layout.setSpacing(12)
+        self.fill(layout)
+
+    def load(self, playback: Playback) -> None:
+        metadata, events = playback.recording.metadata, playback.recording.events
+        details = {
+            "started": f"{datetime.fromisoformat(metadata['start_time']):%Y-%m-%d %H:%M}",
+            "frames": f"{len(playback.recording):,} at {metadata['rate_hz']:g} a second",
+            **metadata["experiment"],
+        }
+        lines = (f"{key.replace('_', ' ').capitalize()}: {text}" for key, text in details.items() if text)
+        self.details.setText("\n".join(lines))
+        self._events_heading.setText("Events" if events else "No events")
+        self.events.clear()
+        for event in events:
+            item = QListWidgetItem(f"{clock_time(event.time_s)}  {event.kind}: {event.message}", self.events)
+            item.setData(Qt.ItemDataRole.UserRole, event.time_s)
+            item.setToolTip(tooltip(event.message))
+            if event.is_fault:
+                item.setForeground(QColor(RED))

@@ -1,0 +1,130 @@
+"""The main window: the menus, the two tabs, and Stop."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QTabBar
+
+from drivers.cameras.settings import CameraSettings
+from gui.jobs import Jobs
+from gui.menus import add_menus
+from gui.microscope_tab import MicroscopeTab
+from gui.preferences import Preferences
+from gui.rejecting import Rejecting
+from gui.review.page import ReviewPage
+from gui.theme import Tone
+from gui.widgets.dialogs import ask, choose_file, dismiss
+from gui.widgets.parts import PathLabel, button, column, holder, label, row, say
+from gui.widgets.toast import Toast
+
+RECORD_TAB, REVIEW_TAB = 0, 1
+FIRST_SIZE = QSize(1440, 860)
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, preferences: Preferences, camera_sources: Sequence[CameraSettings]) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self._is_shut = False
+        self._files, self._exports = Jobs("files", self), Jobs("exports", self)
+        rejecting = Rejecting(self._files, self)
+        self.microscope = MicroscopeTab(self._files, rejecting, preferences, camera_sources)
+        self.review = ReviewPage(self._files, self._exports, rejecting)
+        self._lay_out()
+        self.toast = Toast(self)
+        add_menus(self.menuBar(), self.microscope, preferences, self.choose_recording)
+        self.microscope.live.review_asked.connect(self.open_recording)
+        self.review.open_asked.connect(self.choose_recording)
+        for news in (self.microscope.told, self.review.exporter.told):
+            news.connect(self.toast.tell)
+        for trouble in (self.microscope.complained, self._files.failed):
+            trouble.connect(self.toast.complain)
+        QShortcut(Qt.Key.Key_Escape, self, self._escape, context=Qt.ShortcutContext.ApplicationShortcut)
+        timer = QTimer(self, interval=250)
+        timer.timeout.connect(self._show_header)
+        timer.start()
+        self.setWindowTitle("wormtrack")
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
+        self.restoreGeometry(preferences.get("layout/window", QByteArray()))
+
+    def open_recording(self, path: Path) -> None:
+        self.tabs.setCurrentIndex(REVIEW_TAB)
+        self.review.open(path)
+
+    def choose_recording(self) -> None:
+        folder = self.microscope.live.details.folder
+        choose_file(self, "Open a recording", folder, "Recordings (*.h5)", self.open_recording)
+
+    def shut_down(self) -> None:
+        """Ends any recording and waits until its file is closed."""
+        if not self._is_shut:
+            self._is_shut = True
+            self._preferences.set("layout/window", self.saveGeometry())
+            dismiss(self)
+            self.hide()
+            self.review.shut_down()
+            self.microscope.shut_down()
+            self._files.shut_down()
+            self._exports.shut_down()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.microscope.is_busy:
+            event.ignore()
+            text = "If you close the window, the recording ends. The frames recorded so far are kept."
+            ask(
+                self, "A recording is under way", text, "End and close", "Keep recording", self._end_and_close
+            )
+        else:
+            self.shut_down()
+            self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_recording(
+            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        )
+
+    def _lay_out(self) -> None:
+        self.tabs, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        for name, page in (("Record", self.microscope), ("Review", self.review)):
+            self.tabs.addTab(name)
+            pages.addWidget(page)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.microscope.currentChanged.connect(lambda: self.tabs.setCurrentIndex(RECORD_TAB))
+        self.stop = button("■  Stop", self.microscope.stop, "stop", "Stop the stage at once (Esc)")
+        self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._rig, self.elsewhere = PathLabel(), label(style="heading")
+        bar = row(self.tabs, self._rig, self.elsewhere, self.stop, grow=self._rig)
+        bar.setContentsMargins(6, 2, 6, 3)
+        bar.setSpacing(16)
+        header = QFrame()
+        header.setObjectName("header")
+        header.setLayout(bar)
+        layout = column(header, pages, grow=pages)
+        layout.setSpacing(0)
+        self.setCentralWidget(holder(layout))
+
+    def _show_header(self) -> None:
+        source, live = self.microscope.source, self.microscope.live
+        is_open = self.microscope.connection.bench is not None
+        self._rig.show_path((source if isinstance(source, Path) else "Simulator") if is_open else "")
+        is_out_of_sight = self.microscope.is_busy and self.tabs.currentIndex() != RECORD_TAB
+        news = f"{live.run.headline.text()}   {live.banner.headline.text()}"
+        say(self.elsewhere, news if is_out_of_sight else "", Tone.BAD)
+
+    def _escape(self) -> None:
+        self.microscope.stop()
+        dismiss(self)
+
+    def _end_and_close(self) -> None:
+        self.shut_down()
+        self.close()

@@ -1,0 +1,46 @@
+"""How times, grades and errors are put into words."""
+
+import logging
+
+from drivers.errors import WormtrackError
+from gui.theme import Tone
+from tracker.bench.quality import Grade
+
+GRADES = {
+    Grade.GOOD: ("Good", "✓", Tone.GOOD),
+    Grade.DOUBTFUL: ("Doubtful", "!", Tone.WARNING),
+    Grade.POOR: ("Poor", "✗", Tone.BAD),
+}
+
+# The engine's messages name commands; here each is a button.
+_BUTTONS = {
+    "`wormtrack home --here`": "“Set origin here”",
+    "`wormtrack home`": "“Set origin”",
+    "`wormtrack calibrate`": "“Calibrate”",
+    "`wormtrack move`": "“Go to origin”",
+}
+
+
+def for_window(message: str) -> str:
+    for command, button in _BUTTONS.items():
+        message = message.replace(command, button)
+    return message
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, WormtrackError | OSError):
+        return for_window(str(error))
+    logging.getLogger("wormtrack").error("Unexpected fault", exc_info=error)
+    return f"{error!r}. This is a fault in wormtrack: please report it."
+
+
+def clock_time(time_s: float) -> str:
+    minutes, seconds = divmod(max(round(time_s), 0), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def rough_time(time_s: float) -> str:
+    for unit, unit_s in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if time_s >= 2 * unit_s:
+            return f"{time_s // unit_s:,.0f} {unit}"
+    return f"{time_s:.0f} seconds"

@@ -1,0 +1,156 @@
+"""An open microscope, with the actions of someone who records one worm after another."""
+
+from collections import deque
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from drivers.errors import InputError
+from drivers.geometry import Vector
+from tracker.bench.daybook import day_folder
+from tracker.bench.disk_time import disk_time_left_s, usual_bytes_per_s
+from tracker.bench.run import Phase, Run
+from tracker.capture.session import Session
+from tracker.capture.status import State
+from tracker.devices import rig_devices, with_simulator_calibrated
+from tracker.finding.finder import WormFinder
+from tracker.finding.found import Box, Found, Point
+from tracker.recording.schema import Event
+from tracker.settings.checking import changed
+from tracker.settings.plan import Plan
+from tracker.settings.rig import Rig
+
+KEPT_EVENTS = 100
+TRUSTED_SIZE_AFTER_S = 30  # until then, the first whole frame outweighs the crops
+STEERING = (State.FOLLOWING, State.NO_WORM, State.SEARCHING)
+
+
+class Bench:
+    """Opening moves nothing. open(), close() and next_worm() wait; the rest return at once."""
+
+    session: Session  # set by open()
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
+        self.run: Run | None = None
+        self.events: deque[Event] = deque(maxlen=KEPT_EVENTS)
+        self._opened = ExitStack()
+        self._is_changing_plate = False
+
+    def open(self) -> None:
+        self.rig = with_simulator_calibrated(self.rig)
+        session = Session(rig_devices(self.rig), WormFinder(), follow=False, on_event=self.events.append)
+        self.session = self._opened.enter_context(session)
+
+    def close(self) -> None:
+        """Ends any recording, and keeps it."""
+        with self._opened:
+            if self.run:
+                self.run.end()
+                self.run.wait()
+
+    def __enter__(self) -> Self:
+        self.open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def is_busy(self) -> bool:
+        """From the start of the countdown until the file is closed."""
+        return self.run is not None and self.run.phase is not Phase.OVER
+
+    @property
+    def has_failed(self) -> bool:
+        """The loop has died; the last event tells why. Close and open again."""
+        return self.session.has_ended and not self._is_changing_plate
+
+    @property
+    def can_move(self) -> bool:
+        return self.session.devices.stage.can_move
+
+    def find_worm(self) -> Future[None]:
+        """Follow the worm that is outlined, or else search for one."""
+        shot = self.session.status().shot
+        return self.session.resume() if shot and shot.found and self.can_move else self.session.follow()
+
+    def point_at(self, point_px: Point) -> Future[None]:
+        """Follow the worm at this pixel or, if there is none, bring the pixel to the middle."""
+        shot = self.session.status().shot
+        if shot and _is_at(shot.found, point_px) and self.can_move:
+            return self.session.resume()
+        if not self.can_move or (
+            shot and _is_at(WormFinder("auto", point_px).find(shot.frame.image), point_px)
+        ):
+            return self.session.follow(point_px)
+        self._check_free_to_move()
+        return self.session.centre_on(point_px)
+
+    def nudge(self, direction: Vector, step_um: float) -> Future[None]:
+        """Move the view to the right (x) or down (y) in the picture; if uncalibrated, along the axes."""
+        self._check_free_to_move()
+        if (calibration := self.rig.calibration) and calibration.can_steer:
+            direction = calibration.to_um(direction)
+        return self.session.jog(direction * (step_um / abs(direction)))
+
+    def go_to_origin(self) -> Future[None]:
+        self._check_free_to_move()
+        return self.session.move_to(self.session.devices.stage.range_um.nearest(Vector()))
+
+    def record(self, folder: Path, plan: Plan, settle_s: float = 0) -> Run:
+        """Follow the worm, let it settle, and record it into the day's folder within `folder`."""
+        if self.is_busy:
+            raise InputError("A recording is already under way. End it first.")
+        state = self.session.status().state
+        if state in (State.CAMERA_LOST, State.STAGE_LOST):
+            raise InputError(f"Cannot record with the {state}. Check its cable and power.")
+        if state not in STEERING:
+            self.find_worm()
+        try:
+            self.run = Run(self.session, day_folder(folder, self.rig), plan, settle_s)
+        except InputError:
+            if state not in STEERING:
+                self.session.stop_stage()
+            raise
+        return self.run
+
+    def next_worm(self) -> None:
+        """Return to the origin for the next plate, unless stopped on the way."""
+        if self.is_busy:
+            raise InputError("A recording is under way. End it first.")
+        if self.can_move:
+            with suppress(CancelledError):
+                self.go_to_origin().result()
+        if self.rig.uses_simulator and not self.rig.has_hardware and self._is_at_origin():
+            self._change_simulated_plate()
+
+    def disk_time_left_s(self, folder: Path, rate_hz: float) -> float:
+        devices, run = self.session.devices, self.run
+        bytes_per_s = usual_bytes_per_s(devices.camera.info, rate_hz)
+        if run and run.phase is Phase.RECORDING and run.elapsed_s > TRUSTED_SIZE_AFTER_S:
+            bytes_per_s = run.path.stat().st_size / run.elapsed_s
+        return disk_time_left_s(devices.disk, folder, bytes_per_s)
+
+    def _check_free_to_move(self) -> None:
+        """A stray click or key must not spoil a recording."""
+        if self.is_busy and self.session.status().state is State.FOLLOWING:
+            raise InputError("The stage is following the worm for a recording. Press Stop to move by hand.")
+
+    def _is_at_origin(self) -> bool:
+        return abs(self.session.status().stage_um) < 1
+
+    def _change_simulated_plate(self) -> None:
+        world = self.rig.simulator
+        self.rig = changed(self.rig, simulator=changed(world, seed=world.seed + 1))
+        self._is_changing_plate = True
+        try:
+            self._opened.close()
+            self.open()
+        finally:
+            self._is_changing_plate = False
+
+
+def _is_at(found: Found | None, point_px: Point) -> bool:
+    return found is not None and found.box.holds(Box(round(point_px[0]), round(point_px[1]), 1, 1))

@@ -1,0 +1,61 @@
+"""Where a day's recordings go, and the list of them."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import lru_cache
+from pathlib import Path
+
+from drivers.errors import InputError
+from tracker.bench.quality import Quality, judge_quality
+from tracker.bench.rejection import rejection_of
+from tracker.recording.reader import open_recording
+from tracker.settings.plan import Experiment
+from tracker.settings.rig import Rig
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    started: datetime
+    strain: str = ""
+    worm_id: str = ""
+    duration_s: float = 0
+    quality: Quality | None = None  # None: the file cannot be read
+
+
+def day_folder(folder: Path, rig: Rig, day: date | None = None) -> Path:
+    """Simulated worms get a folder of their own, so that they never mix with real ones."""
+    return folder / f"{day or date.today():%Y-%m-%d}{'-simulated' if rig.uses_simulator else ''}"
+
+
+def new_recording_path(folder: Path, experiment: Experiment) -> Path:
+    """Makes the folder if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from error
+    return folder / experiment.file_name()
+
+
+def list_recordings(folder: Path) -> list[tuple[Entry, str | None]]:
+    """Each recording with the reason why it was rejected, if it was. The newest comes first."""
+    entries = [_entry(path, (stat := path.stat()).st_mtime, stat.st_size) for path in folder.glob("*.h5")]
+    entries.sort(key=lambda entry: entry.started, reverse=True)
+    return [(entry, rejection_of(entry.path)) for entry in entries]
+
+
+@lru_cache(maxsize=1000)
+def _entry(path: Path, changed_s: float, size_bytes: int) -> Entry:
+    try:
+        with open_recording(path) as recording:
+            metadata = recording.metadata
+            return Entry(
+                path,
+                datetime.fromisoformat(metadata["start_time"]),
+                metadata["experiment"]["strain"],
+                metadata["experiment"]["worm_id"],
+                len(recording) / metadata["rate_hz"],
+                judge_quality(recording),
+            )
+    except InputError:
+        return Entry(path, datetime.fromtimestamp(changed_s).astimezone())
