@@ -27,7 +27,9 @@ class Stage(ABC):
     """
 
     can_move = True
+    can_glide = False  # known once it is open
     has_origin = False
+    why_no_origin = NO_ORIGIN
 
     def __init__(self, range_um: Rectangle) -> None:
         self.range_um = range_um
@@ -66,15 +68,37 @@ class Stage(ABC):
 
         Setting `cancel`, from any thread, stops the stage.
         """
+        self._check_target(target_um)
+        return self._move_to(target_um, cancel or threading.Event())
+
+    def glide_to(self, target_um: Vector, duration_s: float) -> None:
+        """Set off so as to arrive in about that time, in place of any running glide, and return at once.
+
+        Only for a stage that `can_glide`. Until it is at rest, read its position often.
+        """
+        self._check_target(target_um)
+        self._glide_to(target_um, duration_s)
+
+    def _glide_to(self, target_um: Vector, duration_s: float) -> None:
+        raise InputError("This stage cannot replace a running move. Use move_to().")
+
+    @property
+    def is_gliding(self) -> bool:
+        """Until a position has been read with the stage at rest."""
+        return False
+
+    def halt(self) -> None:  # noqa: B027
+        """End any glide, and wait until the stage is at rest."""
+
+    def _check_target(self, target_um: Vector) -> None:
         if not self.has_origin:
-            raise InputError(NO_ORIGIN)
+            raise InputError(self.why_no_origin)
         if target_um not in self.range_um:
             (left, right), (low, high) = self.range_um.x, self.range_um.y
             raise InputError(
                 f"{target_um.x:g}, {target_um.y:g} µm is outside the rig's range (x {left:g} to {right:g}, "
                 f"y {low:g} to {high:g}). The stage was not moved."
             )
-        return self._move_to(target_um, cancel or threading.Event())
 
     def jog(self, step_um: Vector, cancel: threading.Event | None = None) -> Vector:
         """Move by a step. This is the one move allowed without an origin."""

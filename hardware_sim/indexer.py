@@ -5,27 +5,19 @@ from collections import deque
 from collections.abc import Callable
 
 from hardware_sim.axis import Axis
-from hardware_sim.faults import FaultKind, Faults
 
 BUFFER_BYTES = 512
 RESTART_S = 1
 FIRMWARE = "92-016678-01E"
 IMMEDIATE = {"E", "F", "S", "K", "Z", "R", "RA", "W3", "BS"}
-STRAY_SWITCH_STEPS = 500  # how far ahead the limit-switch fault puts its switches
 ENDLESS_STEPS = 2**31
 RANGES = {"A": (0.01, 999), "V": (0.01, 50), "MR": (200, 50_800)}
 
 
 class Indexer:
-    def __init__(
-        self, axis: Axis, travel_steps: float, faults: Faults, report: Callable[[float, str], None]
-    ) -> None:
+    def __init__(self, axis: Axis, report: Callable[[float, str], None]) -> None:
         self.axis = axis
-        self.limit_switches = (-travel_steps, travel_steps)
-        self.home_switch: float | None = 0
-        self._faults = faults
         self._report = report
-        self._stray_switches: tuple[float, float] | None = None
         self._buffer: deque[tuple[str, str]] = deque()
         self.restart(-math.inf)
 
@@ -128,35 +120,20 @@ class Indexer:
     def _go_home(self, time_s: float, rev_per_s: float) -> None:
         """Goes straight to the switch, leaving out the detour when it sets off the wrong way."""
         speed = max(abs(rev_per_s), 0.01) * self.settings["MR"]
-        if self.home_switch is None:
+        if self.axis.home_switch is None:
             self._start(time_s, math.copysign(ENDLESS_STEPS, rev_per_s), speed)
         else:
-            self._start(time_s, self.home_switch - self.axis.screw_at(time_s), speed)
+            self._start(time_s, self.axis.home_switch - self.axis.screw_at(time_s), speed)
         self._homing_failed = bool(self._limit_hit)
         self._homing = not self._homing_failed
 
     def _start(self, time_s: float, steps: float, speed: float) -> None:
-        low, high = self._switches(time_s)
-        screw = self.axis.screw_at(time_s)
-        self.axis.start(
-            time_s, steps, speed, self._in_steps("A"), self._faults.active(FaultKind.STALL, time_s)
-        )
-        room = max(high - screw if steps > 0 else screw - low, 0)
-        self._limit_hit = self.axis.move.direction if abs(steps) > room else 0
-        if self._limit_hit:
-            self.axis.stop_after(room)
+        self.axis.start(time_s, steps, speed, self._in_steps("A"))
+        self._limit_hit = self.axis.move.direction if self.axis.move.meets_switch else 0
         self._moving = True
 
-    def _switches(self, time_s: float) -> tuple[float, float]:
-        if not self._faults.active(FaultKind.LIMIT_SWITCH, time_s):
-            self._stray_switches = None
-        elif self._stray_switches is None:
-            screw = self.axis.screw_at(time_s)
-            self._stray_switches = screw - STRAY_SWITCH_STEPS, screw + STRAY_SWITCH_STEPS
-        return self._stray_switches or self.limit_switches
-
     def _limit_bits(self, time_s: float) -> int:
-        low, high = self._switches(time_s)
+        low, high = self.axis.switches(time_s)
         screw, hit = self.axis.screw_at(time_s), 0 if self._moving else self._limit_hit
         return (hit > 0) + 2 * (hit < 0) + 4 * (screw >= high - 0.5) + 8 * (screw <= low + 0.5)
 

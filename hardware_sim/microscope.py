@@ -3,17 +3,14 @@
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import Clock
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
-from drivers.stages.x_setup import origin_mark
 from hardware_sim.camera import SimulatedCamera
+from hardware_sim.controllers import homed
 from hardware_sim.faults import Faults
-from hardware_sim.port import SimulatedPort
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
 
 
 class SimulatedMicroscope:
-    """`stage` is the real smc1n driver, wired to `controller` and already homed.
+    """`stage` is the real driver, wired to the simulated `controller` and already homed.
 
     microscope = SimulatedMicroscope(VirtualClock(), SimSettings(seed=1))
     with microscope.camera as camera, microscope.stage as stage:
@@ -31,9 +28,5 @@ class SimulatedMicroscope:
         camera = camera or CameraSettings(driver="sim")
         stage = stage or StageSettings(driver="sim")
         self.faults = Faults(clock, settings.faults)
-        self.controller = XController(stage, settings, self.faults)
-        # As an earlier `wormtrack home` would have left it.
-        for indexer in self.controller.indexers.values():
-            indexer.settings["A"] = float(origin_mark(stage))
+        self.controller, self.stage = homed(stage, settings, self.faults, clock)
         self.camera = SimulatedCamera(camera, settings, clock, self.faults, self.controller.table_um_at)
-        self.stage = Smc1nStage(stage, clock, SimulatedPort(self.controller, clock))

@@ -2,18 +2,18 @@
 
 from drivers.clock import Clock
 from drivers.errors import StageError
+from hardware_sim.controller import Controller
 from hardware_sim.faults import FaultKind
-from hardware_sim.x_controller import XController
 
 
 class SimulatedPort:
-    def __init__(self, controller: XController, clock: Clock) -> None:
+    def __init__(self, controller: Controller, clock: Clock) -> None:
         self._controller = controller
         self._clock = clock
 
     def open(self) -> None:
         self._check_cable()
-        self._controller.read(self._clock.now())  # what came while the port was closed is gone
+        self._controller.connect(self._clock.now())
 
     def write(self, data: bytes) -> None:
         self._check_cable()

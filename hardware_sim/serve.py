@@ -10,14 +10,14 @@ from functools import partial
 
 from drivers.clock import SystemClock, Worker
 from drivers.errors import InputError
+from hardware_sim.controller import Controller
 from hardware_sim.faults import FaultKind
-from hardware_sim.x_controller import XController
 
 IDLE_S = 0.05
 
 
 @contextmanager
-def served_on_socket(controller: XController, port: int = 0) -> Iterator[str]:
+def served_on_socket(controller: Controller, port: int = 0) -> Iterator[str]:
     """Yields the pyserial URL. Like a real port, it serves one program at a time."""
     try:
         server = socket.create_server(("127.0.0.1", port))
@@ -36,7 +36,7 @@ def served_on_socket(controller: XController, port: int = 0) -> Iterator[str]:
 
 
 @contextmanager
-def served_on_pty(controller: XController) -> Iterator[str]:
+def served_on_pty(controller: Controller) -> Iterator[str]:
     """Yields the device's name."""
     if not hasattr(os, "openpty"):
         raise InputError("This system has no ptys. Serve on a socket instead.")
@@ -65,14 +65,14 @@ def _running(serve: Callable[[threading.Event], None]) -> Iterator[None]:
 
 
 def _relay(
-    controller: XController,
+    controller: Controller,
     descriptor: int,
     receive: Callable[[int], bytes],
     send: Callable[[bytes], object],
     stop: threading.Event,
 ) -> None:
     clock = SystemClock()
-    controller.read(clock.now())  # meant for an earlier client
+    controller.connect(clock.now())
     while not stop.is_set():
         data, next_s = controller.read(clock.now())
         if data and not controller.faults.active(FaultKind.CABLE_PULLED):

@@ -1,6 +1,6 @@
 """What can be set about the simulated world: the [simulator] table of a rig file."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -42,6 +42,8 @@ class SimSettings(Settings):
     vignette: float = Field(default=0.15, ge=0, le=0.9)  # share of the light lost in the corners
     texture: float = Field(default=1, ge=0, le=5)  # how much grain, dust and eggs the agar has
     backlash_um: float = Field(default=5, ge=0, le=500)
-    echo: bool = True
+    controller: Literal["smc1n", "zaber", "grbl"] = "smc1n"
+    echo: bool = True  # smc1n
+    restarts_on_connecting: bool = False  # grbl
     worm: WormTraits = WormTraits()
     faults: tuple[Annotated[Fault, BeforeValidator(_read_fault)], ...] = ()

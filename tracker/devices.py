@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,12 @@ from drivers.errors import InputError
 from drivers.geometry import Vector
 from drivers.stage import Stage
 from drivers.stages.fixed import FixedStage
+from drivers.stages.grbl import GrblStage
+from drivers.stages.origin_note import OriginNote
+from drivers.stages.port import Port
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
+from drivers.stages.zaber import ZaberStage
 from hardware_sim.disk import SimulatedDisk
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk
@@ -25,6 +30,7 @@ from tracker.settings.checking import changed, checked
 from tracker.settings.rig import Rig
 
 if TYPE_CHECKING:
+    from drivers.micromanager import Configuration
     from hardware_sim.microscope import SimulatedMicroscope
 
 
@@ -49,8 +55,7 @@ def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
     clock = VirtualClock() if fast else SystemClock()
     settings = _camera_table(rig)
     if settings.driver != "sim":
-        camera = {"pylon": PylonCamera, "gentl": GentlCamera}[settings.driver](settings, clock)
-        return Devices(camera, rig_stage(rig, clock), clock, rig)
+        return Devices(_real_camera(settings, clock), rig_stage(rig, clock), clock, rig)
     microscope = _simulated(rig, clock)
     stage = microscope.stage if _stage_table(rig).driver == "sim" else rig_stage(rig, clock)
     disk = SimulatedDisk(RealDisk(), clock, microscope.faults)
@@ -58,11 +63,25 @@ def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
     return Devices(seen, stage, clock, rig, disk, true_centroid_um=lambda: seen.truth.centroid_um)
 
 
-def rig_stage(rig: Rig, clock: Clock) -> Stage:
+def rig_stage(rig: Rig, clock: Clock, port: Port | None = None) -> Stage:
+    """`port` replaces the one that an smc1n or grbl stage would open."""
     settings = _stage_table(rig)
     match settings.driver:
         case "smc1n":
-            return Smc1nStage(settings, clock)
+            return Smc1nStage(settings, clock, port)
+        case "grbl":
+            return GrblStage(settings, clock, port)
+        case "zaber":
+            from drivers.stages.zaber_library import LibraryLine
+
+            return ZaberStage(settings, clock, LibraryLine(settings), OriginNote.of(settings))
+        case "micromanager":
+            from drivers.stages.micromanager import MicroManagerStage
+
+            assert settings.config
+            return MicroManagerStage(
+                settings, clock, _configuration(settings.config.resolve()), OriginNote.of(settings)
+            )
         case "sim":
             return _simulated(rig, clock).stage
         case "none":
@@ -86,6 +105,23 @@ def with_simulator_calibrated(rig: Rig) -> Rig:
     )
     with twin.stage, twin.camera:
         return changed(rig, calibration=measure_calibration(twin.camera, twin.stage, twin.clock))
+
+
+def _real_camera(settings: CameraSettings, clock: Clock) -> Camera:
+    if settings.driver != "micromanager":
+        return {"pylon": PylonCamera, "gentl": GentlCamera}[settings.driver](settings, clock)
+    from drivers.cameras.micromanager import MicroManagerCamera
+
+    assert settings.config
+    return MicroManagerCamera(settings, clock, _configuration(settings.config.resolve()))
+
+
+@cache
+def _configuration(path: Path) -> "Configuration":
+    """One for each file, because its devices can be loaded only once."""
+    from drivers.micromanager import Configuration
+
+    return Configuration(path)
 
 
 def _simulated(rig: Rig, clock: Clock) -> "SimulatedMicroscope":

@@ -21,13 +21,16 @@ class MoveTrace:
         self.end_s = max(ramp.end_s for ramp in ramps_um)
         listener(self._told_s, start_um)
 
+    def planned_um(self, time_s: float) -> Vector:
+        return self._start_um + Vector(*(ramp.travelled(time_s) for ramp in self._ramps_um))
+
     def confirm(self, time_s: float, lead_um: Vector) -> None:
         """Take a report that found the stage this far ahead of its ramps."""
         span_s = min(time_s, self.end_s) - self._told_s
         count = max(math.ceil(span_s / SAMPLE_S), 1)
         for share in (index / count for index in range(1, count + 1)):
             sample_s = self._told_s + span_s * share
-            planned_um = self._start_um + Vector(*(ramp.travelled(sample_s) for ramp in self._ramps_um))
+            planned_um = self.planned_um(sample_s)
             self._listener(sample_s, planned_um + self._lead_um + (lead_um - self._lead_um) * share)
         self._told_s += span_s
         self._lead_um = lead_um

@@ -1,5 +1,6 @@
 """A serial port, reduced to what a stage driver needs."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
@@ -25,10 +26,11 @@ class Port(Protocol):
 
 
 class SerialPort:
-    """A device name or any pyserial URL, held exclusively."""
+    """A device name or any pyserial URL, held exclusively. A steady DTR stays at its level after closing."""
 
-    def __init__(self, name: str, baud: int) -> None:
+    def __init__(self, name: str, baud: int, steady_dtr: bool | None = None) -> None:
         self._name = name
+        self._steady_dtr = steady_dtr
         try:
             # The timeout stays fixed, because changing it reconfigures the port.
             self._serial = serial.serial_for_url(
@@ -44,7 +46,14 @@ class SerialPort:
 
     def open(self) -> None:
         with self._failing("open", "Check the name, the cable, and that no other program is using it."):
+            self._serial.dtr = self._steady_dtr is not False
             self._serial.open()
+            if self._steady_dtr and sys.platform != "win32" and isinstance(self._serial, serial.Serial):
+                import termios
+
+                modes = termios.tcgetattr(self._serial)
+                modes[2] &= ~termios.HUPCL
+                termios.tcsetattr(self._serial, termios.TCSANOW, modes)
 
     def write(self, data: bytes) -> None:
         with self._failing("write to", "Check the cable."):

@@ -9,24 +9,10 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
-LONGEST_LINE = 256
-
 
 def command(address: int, text: str) -> bytes:
     """Always addressed: every unit on the chain obeys a bare command, and one may drive the focus."""
     return f"{address}{text}\r".encode("ascii")
-
-
-class Lines:
-    """Cuts received bytes into lines, however they were split on the way."""
-
-    def __init__(self) -> None:
-        self._unfinished = b""
-
-    def feed(self, data: bytes) -> list[bytes]:
-        *lines, rest = (self._unfinished + data.translate(None, b"\0\n")).split(b"\r")
-        self._unfinished = rest[-LONGEST_LINE:]
-        return [line.strip() for line in lines]
 
 
 @dataclass(frozen=True)

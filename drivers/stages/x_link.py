@@ -1,13 +1,13 @@
 """Requests and reports on a chain of X-language indexers, each with a deadline."""
 
-from collections import deque
 from typing import TypeVar
 
 from drivers.clock import Clock
 from drivers.errors import StageError
+from drivers.stages.line_reader import LineReader
 from drivers.stages.port import BITS_PER_BYTE, Port
 from drivers.stages.settings import StageSettings
-from drivers.stages.x_language import Lines, Query, command
+from drivers.stages.x_language import Query, command
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ class XLink:
     """Reports do not name their sender, so only one query is ever in flight."""
 
     def __init__(self, port: Port, settings: StageSettings, clock: Clock) -> None:
-        self.name = f"The stage on {settings.port}" if settings.port else "The stage"
+        self.name = settings.name
         self.byte_s = BITS_PER_BYTE / settings.baud
         self.sent_s = 0.0  # when the last request will have reached the controller
         self.heard_s = 0.0  # when the last report came
@@ -29,12 +29,10 @@ class XLink:
         self._clock = clock
         self._timeout_s = settings.reply_timeout_s
         self._echoes = False
-        self._splitter = Lines()
-        self._lines: deque[bytes] = deque()
+        self._reader = LineReader(port, clock, settings.reply_timeout_s)
 
     def open(self) -> None:
-        self._splitter = Lines()
-        self._lines.clear()
+        self._reader.clear()
         self._echoes = False
         self._port.open()
 
@@ -75,18 +73,11 @@ class XLink:
         return value
 
     def _next_line(self, request: bytes) -> bytes:
-        deadline_s = self.sent_s + self._timeout_s
-        while not self._lines:
-            remaining_s = deadline_s - self._clock.now()
-            data = self._port.read(max(remaining_s, 0))
-            self._lines.extend(self._splitter.feed(data))
-            # What arrived while this computer was busy still counts, but endless noise does not.
-            if remaining_s <= (-self._timeout_s if data else 0):
-                raise NoReplyError(
-                    f"{self.name} gave no readable answer to {request.decode()} within {self._timeout_s:g} s."
-                    " Check its power and cable, and baud and addresses in the rig file."
-                )
-        line = self._lines.popleft()
+        if (line := self._reader.next_line(self.sent_s + self._timeout_s)) is None:
+            raise NoReplyError(
+                f"{self.name} gave no readable answer to {request.decode()} within {self._timeout_s:g} s. "
+                "Check its power and cable, and baud and addresses in the rig file."
+            )
         # Some units may echo commands but not queries, so any echo will do.
         self._echoes |= line[:1].isdigit()
         return line

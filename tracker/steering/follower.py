@@ -9,6 +9,7 @@ from drivers.stage import Stage
 from tracker.finding.found import Found
 from tracker.settings.calibration import Calibration
 from tracker.settings.rig import SearchSettings
+from tracker.steering.glide import SLOWEST_CAMERA_HZ, Glider
 from tracker.steering.navigator import Navigator, Step, Tell
 from tracker.steering.plate_check import PlateCheck
 from tracker.steering.stage_path import StagePath
@@ -42,6 +43,9 @@ class Follower:
         self.navigator = Navigator(
             stage, field_um, 1 / camera.frame_rate_hz, search, tell, self._plate_check.start_afresh
         )
+        if stage.can_glide and camera.frame_rate_hz >= SLOWEST_CAMERA_HZ:
+            self.navigator.glider = Glider(camera, calibration.um_per_px, field_um)
+        self._stage = stage
         self._path = path
         self._shape_px = camera.height_px, camera.width_px
         self._calibration = calibration
@@ -63,6 +67,8 @@ class Follower:
 
     def next_step(self, now_s: float, stage_um: Vector, at_rest_since_s: float) -> Step:
         while self._sightings and self.may_steer:
+            if self._stage.is_gliding and self._sightings[0].time_s > self._path.known_until_s:
+                break
             self._take_in(self._sightings.popleft())
         if not self.may_steer:
             return Step()
@@ -100,8 +106,10 @@ class Follower:
         self.navigator.see(time_s, worm_um)
         if place.is_at_rest:
             self._accept(self._worm_check.see(place, None if found and found.touches_other else look))
-            if (newest := self._newest) and newest[0] is sighting and self.may_steer:
-                self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
+        glider = self.navigator.glider
+        is_sharp = place.is_at_rest or (glider and place.speed_um_per_s <= glider.sharp_um_per_s)
+        if is_sharp and (newest := self._newest) and newest[0] is sighting and self.may_steer:
+            self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
 
     def _accept(self, verdict: Verdict | None) -> None:
         if verdict and verdict is not self.verdict:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from drivers.geometry import Rectangle, Vector
 from drivers.stage import Stage
 from tracker.settings.rig import SearchSettings
+from tracker.steering.glide import Glider
 from tracker.steering.motion import WormMotion
 from tracker.steering.search import search_stops
 
@@ -26,6 +27,7 @@ Tell = Callable[[str, str, bool], None]  # kind, message, whether it is a fault
 class Step(NamedTuple):
     target_um: Vector | None = None
     ask_again_s: float = math.inf  # where the move only waits for an exposure to pass
+    glide_s: float = 0  # how long the move should take, where it is not to be waited for
 
 
 class Navigator:
@@ -40,6 +42,7 @@ class Navigator:
     ) -> None:
         self._range_um = stage.range_um
         self.next_exposure: NextExposure = lambda time_s: None
+        self.glider: Glider | None = None
         self._move_timing_s = stage.move_timing_s
         self._field_um = field_um
         self._frame_period_s = frame_period_s
@@ -102,13 +105,21 @@ class Navigator:
         if now_s - self._looked_s > 0.5 + 2 * self._frame_period_s:
             return Step()  # never move blind
         if self._has_news:
-            return self._follow(now_s, stage_um)
+            return self._glide(now_s, stage_um) or self._follow(now_s, stage_um)
         if (
             self._looked_s - self._missing_since_s >= self._settings.wait_s
             and self._looked_s > at_rest_since_s
         ):
             return Step(self._search(now_s, stage_um))
         return Step()
+
+    def _glide(self, now_s: float, stage_um: Vector) -> Step | None:
+        glide = self.glider and self.glider.plan(now_s, stage_um, self._motion, self.next_exposure(now_s))
+        if not glide:
+            return None
+        self._has_news = False
+        self._watch_range(stage_um + glide.way_um)
+        return Step(self.towards(stage_um, stage_um + glide.way_um), glide_s=glide.duration_s)
 
     def _follow(self, now_s: float, stage_um: Vector) -> Step:
         """Aim where the worm will be halfway through the rest that follows the move."""

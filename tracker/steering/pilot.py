@@ -16,6 +16,7 @@ from tracker.steering.stage_path import StagePath
 from tracker.steering.verdict import Verdict
 
 REPORT_S = 0.2  # a frame is saved only once a later report has confirmed its position
+GLIDE_REPORT_S = 0.02
 RECONNECT_S = 0.3
 
 
@@ -106,9 +107,12 @@ class Pilot:
             while not self._quit.is_set():
                 try:
                     self._turn()
+                except StageBlockedError as error:
+                    self._note_block(error)
                 except StageError as error:
                     self._reconnect(error)
             with suppress(StageError):
+                self._stage.halt()
                 self._stage.read_position_um()  # for the last frames
         finally:
             self._orders.close()
@@ -117,18 +121,33 @@ class Pilot:
         self.wake.clear()
         if self._cancel.is_set():
             self._cancel.clear()
+            self._stage.halt()
             if self.follower:
                 self.follower.pause()
         self._orders.run_next()
+        if self._stage.is_gliding:
+            self._read_position()
         step = self._next_step()
         now_s = self._clock.now()
-        if step.target_um:
-            self._move_to(step.target_um)
-        elif now_s >= self._asked_s + REPORT_S:
-            self._stage.read_position_um()
-            self._asked_s = now_s
-        elif not self._quit.is_set() and not self._orders:
-            self._clock.wait(self.wake, max(min(step.ask_again_s, self._asked_s + REPORT_S) - now_s, 0.001))
+        if step.target_um and not step.glide_s:
+            self._stage.move_to(step.target_um, self._cancel)
+            self._note_rest()
+        elif not step.target_um and now_s >= self._asked_s + REPORT_S:
+            self._read_position()
+        else:
+            if step.target_um:
+                self._stage.glide_to(step.target_um, step.glide_s)
+            self._wait(step.ask_again_s)
+
+    def _wait(self, until_s: float) -> None:
+        """Or until a new frame or an order comes, or a report is due."""
+        report_s = self._asked_s + (GLIDE_REPORT_S if self._stage.is_gliding else REPORT_S)
+        if not self._quit.is_set() and not self._orders:
+            self._clock.wait(self.wake, max(min(until_s, report_s) - self._clock.now(), 0.001))
+
+    def _read_position(self) -> None:
+        self._asked_s = self._clock.now()
+        self._stage.read_position_um()
 
     def _next_step(self) -> Step:
         if not self.follower or not self.is_following:
@@ -140,13 +159,14 @@ class Pilot:
             self._stage.forget_origin()
         return step
 
-    def _move_to(self, target_um: Vector) -> None:
-        try:
-            self._stage.move_to(target_um, self._cancel)
-        except StageBlockedError as error:
-            self._tell("stage blocked", str(error), True)
-            if self.follower:
-                self.follower.navigator.fence(self.position_um, error.directions)
+    def _note_block(self, error: StageBlockedError) -> None:
+        self._tell("stage blocked", str(error), True)
+        if self.follower:
+            self.follower.navigator.fence(self.position_um, error.directions)
+        self._origin_holds = self.has_origin
+        self._note_rest()
+
+    def _note_rest(self) -> None:
         self._at_rest_since_s = self.path.known_until_s
         self._asked_s = self._clock.now()
 

@@ -32,7 +32,7 @@ class PlateCheck:
         self._wrong_gain: complex | None = None
 
     def see(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> Verdict | None:
-        """Takes frames exposed with the stage at rest."""
+        """Takes frames that no move has blurred."""
         earlier = self._earlier
         move_um = table_um - earlier.table_um if earlier else Vector()
         if time_s < self.due_s or (earlier and abs(move_um) < SHORTEST * self._field_um):

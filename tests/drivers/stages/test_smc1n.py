@@ -130,8 +130,8 @@ def test_a_restart_between_moves_is_noticed_before_moving(echo, place_um):
 
 def test_homing_goes_to_the_switches():
     bench = Bench()
-    bench.controller.indexers[1].home_switch = -5000
-    bench.controller.indexers[2].home_switch = 2500
+    bench.controller.indexers[1].axis.home_switch = -5000
+    bench.controller.indexers[2].axis.home_switch = 2500
     with bench.stage() as stage:
         stage.home()
         assert stage.move_to(Vector(100, 0)) == Vector(100, 0)
@@ -140,7 +140,7 @@ def test_homing_goes_to_the_switches():
 
 def test_failed_homing_leaves_no_origin():
     bench = Bench()
-    bench.controller.indexers[2].home_switch = None
+    bench.controller.indexers[2].axis.home_switch = None
     with pytest.raises(StageBlockedError, match="Y home switch"):
         bench.homed().home()
     with bench.stage() as stage:
@@ -150,7 +150,7 @@ def test_failed_homing_leaves_no_origin():
 @pytest.mark.parametrize("target_um", [Vector(50, 150), Vector(50, 10_000)])
 def test_a_limit_switch_is_reported_with_its_direction(target_um):
     bench = Bench()
-    bench.controller.indexers[2].limit_switches = (-500, 500)
+    bench.controller.indexers[2].axis.limit_switches = (-500, 500)
     stage = bench.homed()
     with pytest.raises(StageBlockedError, match="limit switch at Y = 100") as blocked:
         stage.move_to(target_um)

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drivers.stages import x_language as x
+from drivers.stages.line_reader import LONGEST_LINE, Lines
 from drivers.stages.ramp import Ramp
 
 QUERIES = [x.POSITION, x.STEPS_INTO_MOVE, x.IS_BUSY, x.LIMITS, x.TROUBLE, x.ACCELERATION, x.SPEED]
@@ -52,17 +53,17 @@ def test_noise_is_never_a_report(line, query):
 
 @given(st.lists(st.integers(0, 24), max_size=6))
 def test_lines_do_not_depend_on_how_bytes_are_split(cuts):
-    data, lines = b"1PR\r*+00000\x0002000\r\n*R\r2P", x.Lines()
+    data, lines = b"1PR\r*+00000\x0002000\r\n*R\r2P", Lines()
     edges = [0, *sorted(cuts), len(data)]
     pieces = [data[start:end] for start, end in pairwise(edges)]
     assert [line for piece in pieces for line in lines.feed(piece)] == [b"1PR", b"*+0000002000", b"*R"]
 
 
 def test_a_line_that_never_ends_takes_bounded_memory():
-    lines = x.Lines()
+    lines = Lines()
     for _ in range(100):
         lines.feed(b"?" * 1000)
-    assert len(lines.feed(b"\r")[0]) == x.LONGEST_LINE
+    assert len(lines.feed(b"\r")[0]) == LONGEST_LINE
 
 
 @given(st.floats(-1e5, 1e5), st.floats(10, 1e5), st.floats(100, 1e6))

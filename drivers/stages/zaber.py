@@ -1,0 +1,210 @@
+"""An XY stage on two chained Zaber devices, or on one with two axes. It has not met a physical one."""
+
+import re
+import threading
+from collections.abc import Iterable
+
+from drivers.clock import Clock
+from drivers.errors import InputError, StageBlockedError, StageError
+from drivers.geometry import Vector
+from drivers.stages.origin_note import Origin, OriginNote
+from drivers.stages.polled import PolledStage, Report
+from drivers.stages.port import BITS_PER_BYTE
+from drivers.stages.settings import StageSettings
+from drivers.stages.zaber_ascii import ACCELERATION_UNIT, SPEED_UNIT, Reply, Request, ZaberLine
+
+MOVE_OPTIONS_SINCE = (7, 25)  # the firmware that takes a speed with each move
+QUESTION_BYTES, MOVE_BYTES = 19, 36
+# Besides every fault (F...), each of these means that steps may have been lost.
+LOST_STEPS = {"WL": "hit a limit sensor", "FE": "hit a limit sensor", "FS": "stalled"}
+
+
+class ZaberStage(PolledStage):
+    """Changes no setting, since the devices would keep it."""
+
+    poll_s = 0.002
+
+    def __init__(self, settings: StageSettings, clock: Clock, line: ZaberLine, note: OriginNote) -> None:
+        super().__init__(settings, clock)
+        self.tolerance_um = 2 * settings.um_per_step
+        self._line = line
+        self._note = note
+        self._places = list(zip(settings.addresses, settings.axes, strict=True))
+        self._byte_s = BITS_PER_BYTE / settings.baud
+
+    def forget_origin(self) -> None:
+        self.has_origin = False
+        self._note.write(None)
+
+    def move_timing_s(self, distance_um: float) -> tuple[float, float]:
+        sending_s = MOVE_BYTES * self._byte_s
+        return sending_s, 2 * sending_s + self._duration_s(distance_um)
+
+    def _glide_to(self, target_um: Vector, duration_s: float) -> None:
+        goal_um = target_um + self._origin_um
+        start_um = self._prepare_move(goal_um)
+        self._send_move(start_um, goal_um, [abs(um) / duration_s for um in goal_um - start_um])
+
+    def _connect(self) -> None:
+        self._line.open()
+        versions = [re.findall(r"\d+", version) for version in self._get("version", of_device=True)]
+        self.can_glide = all(tuple(map(int, version)) >= MOVE_OPTIONS_SINCE for version in versions)
+        step_um = self._settings.um_per_step
+        speed = min(self._get_numbers("maxspeed")) * SPEED_UNIT * step_um
+        acceleration = min(self._get_numbers("accel")) * ACCELERATION_UNIT * step_um or float(
+            "inf"
+        )  # 0: no ramp
+        if self.can_glide:
+            speed = min(speed, self._settings.speed_um_per_s)
+            acceleration = min(acceleration, self._settings.acceleration_um_per_s2)
+        self._speed_um_per_s, self._acceleration_um_per_s2 = speed, acceleration
+
+    def _disconnect(self) -> None:
+        self._line.close()
+
+    def _find_origin(self, position_um: Vector) -> Vector | None:
+        origin, warnings = self._note.read(), self._warnings()
+        if origin is None or "WR" in warnings or _trouble(warnings):
+            return None
+        return origin.place_um if origin.controller == self._description() else None
+
+    def _set_origin(self, here: bool, cancel: threading.Event) -> Vector:
+        self._order("warnings clear")
+        if not here:
+            self._seek_switches(lambda: self._order("home"), cancel)
+        elif "WR" in self._warnings():
+            # A device moves only once it has a position. Mid-travel leaves it free to go either way.
+            ends = zip(self._get_numbers("limit.min"), self._get_numbers("limit.max"), strict=True)
+            self._order(*(f"set pos {(low + high) // 2}" for low, high in ends))
+        if "WR" in (warnings := self._warnings()) or _trouble(warnings):
+            raise StageBlockedError(
+                f"{self._settings.name} {_trouble(warnings) or 'did not reach its home sensors'}. Clear its "
+                "way and check its power, then run `wormtrack home` again."
+            )
+        origin_um = Vector(*self._get_numbers("pos")) * self._settings.um_per_step
+        self._note.write(Origin(place_um=origin_um, controller=self._description()))
+        return origin_um
+
+    def _description(self) -> str:
+        homed = [reply.data for reply in self._ask_twice("get limit.home.triggered")]
+        return describe_devices(self._get("deviceid", of_device=True), homed, self._settings.um_per_step)
+
+    def _report(self) -> Report:
+        gap_s = QUESTION_BYTES * self._byte_s
+        time_s = self._clock.now() + gap_s
+        replies = self._ask("get pos")
+        self._check_flags(replies)
+        x_um, y_um = (self._number(reply.data) * self._settings.um_per_step for reply in replies)
+        if replies[1].status != "IDLE" and (last := self._last) and time_s > last.time_s:
+            y_um -= (y_um - last.position_um.y) * gap_s / (time_s + gap_s - last.time_s)  # Y was asked later
+        return Report(time_s, Vector(x_um, y_um), any(reply.status != "IDLE" for reply in replies))
+
+    def _start_move(self, start_um: Vector, goal_um: Vector) -> None:
+        self._send_move(start_um, goal_um, [self._speed_um_per_s] * 2)
+
+    def _send_move(self, start_um: Vector, goal_um: Vector, speeds_um_per_s: list[float]) -> None:
+        """Always to a position: `move vel` would run on if this process died."""
+        step_um, commands = self._settings.um_per_step, []
+        acceleration = self._acceleration_um_per_s2 / step_um / ACCELERATION_UNIT
+        for um, speed_um_per_s in zip(goal_um, speeds_um_per_s, strict=True):
+            speed = min(speed_um_per_s, self._speed_um_per_s) / step_um / SPEED_UNIT
+            # A speed near nothing would leave the last microstep unfinished for seconds.
+            options = f" {max(round(speed), 50)} {max(round(acceleration), 1)}" if self.can_glide else ""
+            commands.append(f"move abs {round(um / step_um)}{options}")
+        replies = self._ask(*commands)
+        self._check_flags(replies)
+        if refusals := {reply.data for reply in replies if reply.verdict == "RJ"}:
+            self.halt()
+            if "WR" in self._warnings():
+                raise InputError("A Zaber stage cannot move before it has an origin. Run `wormtrack home`.")
+            if refusals != {"BADDATA"}:
+                raise self._refusal("move", refusals)
+            ways_um = zip(goal_um - start_um, replies, strict=True)
+            raise StageBlockedError(
+                f"{self._settings.name} refused to go to {self._shown(goal_um)}, beyond its own limits. "
+                "Narrow the range in the rig file.",
+                Vector(*(((um > 0) - (um < 0)) * (reply.verdict == "RJ") for um, reply in ways_um)),
+            )
+
+    def _halt(self) -> None:
+        self._ask("stop")
+
+    def _check_flags(self, replies: list[Reply]) -> None:
+        """A reply shows only the most serious flag, which may hide another or be noise."""
+        if not self.has_origin or not any(r.flag.startswith(("F", "W")) and r.flag != "WH" for r in replies):
+            return
+        warnings = self._warnings()
+        if trouble := _trouble(warnings):
+            where = f" near {self._shown(self._last.position_um)}" if self._last else ""
+            self.has_origin = False
+            self.halt()
+            self.forget_origin()
+            raise StageBlockedError(
+                f"{self._settings.name} {trouble}{where}. Clear its way, then run `wormtrack home`."
+            )
+        if "WR" in warnings:
+            raise self._restarted()
+
+    def _explain_shortfall(self, position_um: Vector, goal_um: Vector) -> StageError:
+        if trouble := _trouble(self._warnings()):
+            return StageBlockedError(
+                f"{self._settings.name} {trouble}. Clear its way, then run `wormtrack home`."
+            )
+        return super()._explain_shortfall(position_um, goal_um)
+
+    def _warnings(self) -> set[str]:
+        return {flag for reply in self._ask_twice("warnings") for flag in reply.data.split()[1:]}
+
+    def _get_numbers(self, setting: str) -> list[int]:
+        return [self._number(data) for data in self._get(setting)]
+
+    def _get(self, setting: str, *, of_device: bool = False) -> list[str]:
+        replies = self._ask_twice(f"get {setting}", of_device=of_device)
+        return [reply.data for reply in self._accepted(f"get {setting}", replies)]
+
+    def _order(self, *commands: str) -> None:
+        self._accepted(commands[0], self._ask(*commands))
+
+    def _ask_twice(self, command: str, *, of_device: bool = False) -> list[Reply]:
+        """Replies carry no checksum unless the owner has turned that on."""
+        first, second = (self._ask(command, of_device=of_device) for _ in range(2))
+        if [reply.data for reply in first] != [reply.data for reply in second]:
+            raise StageError(
+                f"{self._settings.name} gave two different answers to {command}. Check the cable."
+            )
+        return second
+
+    def _ask(self, *commands: str, of_device: bool = False) -> list[Reply]:
+        """One command for both axes, or one for each."""
+        pairs = zip(self._places, (commands[0], commands[-1]), strict=True)
+        return self._line.ask(
+            [Request(device, 0 if of_device else axis, text) for (device, axis), text in pairs]
+        )
+
+    def _accepted(self, command: str, replies: list[Reply]) -> list[Reply]:
+        if refusals := [reply.data for reply in replies if reply.verdict != "OK"]:
+            raise self._refusal(command, refusals)
+        return replies
+
+    def _refusal(self, command: str, reasons: Iterable[str]) -> StageError:
+        return StageError(
+            f"{self._settings.name} refused {command} ({', '.join(sorted(set(reasons)))}). Check addresses "
+            "and axes in the rig file, and that it is neither parked nor disabled."
+        )
+
+    def _number(self, data: str) -> int:
+        if not re.fullmatch(r"-?\d{1,12}", data):
+            raise StageError(
+                f"{self._settings.name} answered {data!r} in place of a number. Check the cable."
+            )
+        return int(data)
+
+
+def describe_devices(ids: list[str], homed: list[str], um_per_step: float) -> str:
+    """Changes if they are swapped, or homed by another program after `home --here` gave them a position."""
+    return f"devices {' '.join(ids)}, homed {' '.join(homed)}, {um_per_step} um a step"
+
+
+def _trouble(warnings: set[str]) -> str | None:
+    flags = sorted(flag for flag in warnings if flag in LOST_STEPS or flag.startswith("F"))
+    return LOST_STEPS.get(flags[0], f"reports fault {flags[0]}") if flags else None
