@@ -73,7 +73,7 @@ class Follower:
         if not self.may_steer:
             return Step()
         if retreat_um := self._worm_check.retreat_um:
-            if retreat_um == stage_um:
+            if self._worm_check.is_back(stage_um):
                 return Step()
             if self.navigator.towards(stage_um, retreat_um) == retreat_um:
                 return Step(retreat_um)

@@ -105,7 +105,7 @@ class Navigator:
         if now_s - self._looked_s > 0.5 + 2 * self._frame_period_s:
             return Step()  # never move blind
         if self._has_news:
-            return self._glide(now_s, stage_um) or self._follow(now_s, stage_um)
+            return self._glide(now_s, stage_um) or self._follow(now_s, stage_um, at_rest_since_s)
         if (
             self._looked_s - self._missing_since_s >= self._settings.wait_s
             and self._looked_s > at_rest_since_s
@@ -121,7 +121,7 @@ class Navigator:
         self._watch_range(stage_um + glide.way_um)
         return Step(self.towards(stage_um, stage_um + glide.way_um), glide_s=glide.duration_s)
 
-    def _follow(self, now_s: float, stage_um: Vector) -> Step:
+    def _follow(self, now_s: float, stage_um: Vector, at_rest_since_s: float) -> Step:
         """Aim where the worm will be halfway through the rest that follows the move."""
         _, arrival_s = self._move_timing_s(abs(self._motion.predict_um(now_s) - stage_um))
         hold_s = max(self._frame_period_s - arrival_s, SHORTEST_HOLD_S)
@@ -129,6 +129,8 @@ class Navigator:
         self._watch_range(aim_um)
         way_um = self.towards(stage_um, aim_um) - stage_um
         is_urgent = abs(way_um) > URGENT_OFFSET * self._field_um
+        if is_urgent and self._looked_s <= at_rest_since_s:
+            return Step()  # long moves in a row would leave no frame at rest, and only those show a stall
         ask_again_s = math.inf
         while abs(way_um) >= SHORTEST_MOVE * self._field_um:
             start_s, end_s = self._move_timing_s(abs(way_um))

@@ -44,10 +44,14 @@ class WormCheck:
     def has_doubts(self) -> bool:
         return self._was_wrong or self._suspect is not None
 
+    def is_back(self, stage_um: Vector) -> bool:
+        """A stage with encoders never reads exactly the same twice."""
+        return self.retreat_um is not None and abs(stage_um - self.retreat_um) < self._noise_um / 2
+
     def see(self, place: Place, look: Look | None) -> Verdict | None:
         if self._suspect:
             before, after = self._suspect
-            if place.reported_um != before.place.reported_um:
+            if not self.is_back(place.reported_um):
                 return None
             self._suspect, self._last = None, look
             return self._judge(before, after, look) if look and _same_worm(before, look) else None
