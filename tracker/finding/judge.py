@@ -65,7 +65,7 @@ def likeness(body: Body, known: Guess) -> float:
 
 
 def strength(contrast: float) -> float:
-    return ramp(float(contrast), 6, 60)
+    return ramp(float(contrast), 10, 60)
 
 
 def _ratio(a: float, b: float) -> float:
@@ -120,8 +120,10 @@ def standing_out(body: Body) -> float:
     view = body.view
     place = body.place.grown(4 * view.width_px, view.grey.shape)
     mask = body.mask_in(place)
-    around = segment.near(mask, 4 * view.width_px) ^ segment.near(mask, view.width_px / 2)
-    mean, deviation = segment.statistics(view.contrast.pixels[place.slices], around)
+    contrast = view.contrast.pixels[place.slices]
+    # Eggs beside a pale worm are far stronger than it, and do not make it one of many.
+    others = segment.near(mask | segment.above(contrast, 1.25 * body.contrast), view.width_px / 2)
+    mean, deviation = segment.statistics(contrast, segment.near(mask, 4 * view.width_px) & ~others)
     return ramp((body.contrast - mean) / max(segment.SIGMAS * deviation, 1), 1.3, 3.8)
 
 

@@ -43,7 +43,7 @@ def candidates(contrast: Bytes, width_px: float) -> Bytes:
     for _ in range(2):
         mean, deviation = statistics(sample, (sample <= limit).view(np.uint8))
         limit = mean + SIGMAS * deviation
-    beside = cv2.convertScaleAbs(near(contrast, 3 * width_px), alpha=0.45)
+    beside = cv2.convertScaleAbs(near(contrast, 1.5 * width_px), alpha=0.45)  # outlines at half height
     return _closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
 
 

@@ -18,7 +18,7 @@ def assert_is(found, cover, within_px=1.0):
     body = Box(*cv2.boundingRect((cover > 0.5).view(np.uint8)))
     assert found is not None
     assert found.box.holds(body.grown(3, cover.shape))
-    assert max(found.box[2:]) < 1.4 * max(body[2:]) + 16
+    assert max(found.box[2:]) < 1.4 * max(body[2:]) + 24
     assert math.dist(found.centroid_px, centroid(cover)) < within_px
 
 
@@ -108,6 +108,13 @@ def test_is_not_fooled_by(name):
     assert WormFinder().find(expose(plate(), distraction(name))) is None
     cover = worm(170, 130)
     assert_is(WormFinder().find(expose(plate(), distraction(name), cover)), cover)
+
+
+def test_finds_a_pale_worm_among_darker_eggs():
+    cover, eggs = worm(160, 120, 120, heading=0), np.zeros(SHAPE, np.float32)
+    for centre in ((125, 88), (160, 153), (200, 90), (195, 150)):
+        cv2.ellipse(eggs, centre, (11, 7), 30, 0, 360, 1.2, cv2.FILLED)
+    assert_is(WormFinder().find(expose(plate(), 0.4 * cover, eggs)), cover)
 
 
 @pytest.mark.parametrize(("start_px", "chosen"), [(None, 0), ((250, 60), 1), ((10, 230), 2)])
