@@ -39,6 +39,7 @@ def record(
     ventral_side: str | None = None,
     operator: str | None = None,
     notes: str | None = None,
+    home_here: bool = False,
     seed: int | None = None,
     fast: bool = False,
     faults: Sequence[str] = (),
@@ -70,6 +71,7 @@ def record(
     else:
         _refuse_unless(False, "--video", um_per_px=um_per_px)
         devices = _live_devices(_loaded(SIMULATED_RIG if rig is None else rig), plan, seed, faults, fps, fast)
+    devices.homes_here = home_here
     return Recorder(Session(devices, finder), on_frame, on_event, stop).record(path, plan)
 
 

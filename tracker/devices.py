@@ -44,6 +44,7 @@ class Devices:
     rig: Rig
     disk: Disk = field(default_factory=RealDisk)
     is_live: bool = True  # footage cannot drop a frame or be reconnected
+    homes_here: bool = False  # the user has asked for the origin to be set on connecting
     true_centroid_um: Callable[[], Vector] | None = (
         None  # of the last frame; goes to the file and nowhere else
     )

@@ -26,7 +26,7 @@ LONGEST_PLANNING_S = 0.007
 MOVING = ("Jog", "Run", "Home")
 RESTARTS_ON_OPENING = (
     "The board restarted as its port was opened, so the stage has no origin. If `wormtrack home` does not "
-    "last until the next command, add --home switches or --home here to the command itself."
+    "last until the next command, use the window, `wormtrack record --home-here` or `wormtrack move --by`."
 )
 
 

@@ -47,6 +47,10 @@ class ZaberStage(PolledStage):
 
     def _connect(self) -> None:
         self._line.open()
+        if not {"addresses", "axes"} & self._settings.model_fields_set:
+            self._places = [(1, 1), (1, 1)]
+            has_two_axes = self._number(self._get("system.axiscount", of_device=True)[0]) > 1
+            self._places[1] = (1, 2) if has_two_axes else (2, 1)
         versions = [re.findall(r"\d+", version) for version in self._get("version", of_device=True)]
         self.can_glide = all(tuple(map(int, version)) >= MOVE_OPTIONS_SINCE for version in versions)
         step_um = self._settings.um_per_step

@@ -9,7 +9,6 @@ from typing import Self
 from drivers.clock import Worker
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
-from drivers.stage import NO_ORIGIN
 from tracker.capture.locator import Locator
 from tracker.capture.loop import Loop
 from tracker.capture.metadata import describe
@@ -60,6 +59,8 @@ class Session:
             path = StagePath(devices.rig.calibration.backlash_um if devices.rig.calibration else (0, 0))
             devices.stage.on_position = path.add
             opened.enter_context(devices.stage)
+            if devices.homes_here:
+                devices.stage.home(here=True)
             if self._follows:
                 self._check_position(devices.stage.has_origin, devices.stage.read_position_um())
             opened.enter_context(devices.camera)
@@ -212,6 +213,6 @@ class Session:
 
     def _check_position(self, has_origin: bool, position_um: Vector) -> None:
         if not has_origin:
-            raise InputError(NO_ORIGIN)
+            raise InputError(self.devices.stage.why_no_origin)
         if abs(self.devices.stage.range_um.nearest(position_um) - position_um) > ROUNDING_UM:
             raise InputError("The stage is outside the rig's range. Bring it in with `wormtrack move`.")

@@ -26,6 +26,12 @@ class FinderMethod(StrEnum):
     PUBLISHED = "published"
 
 
+class ControllerKind(StrEnum):
+    SMC1N = "smc1n"
+    ZABER = "zaber"
+    GRBL = "grbl"
+
+
 class ExportFormat(StrEnum):
     CSV = "csv"
 
@@ -69,6 +75,7 @@ def record(
     ventral_side: Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")] = None,
     operator: Annotated[str | None, option("NAME", "Who is recording.")] = None,
     notes: Annotated[str | None, option("TEXT", "Anything else.")] = None,
+    home_here: Annotated[bool, flag("--home-here", "First set the origin where the stage stands.")] = False,
     seed: Annotated[int | None, option("N", "Simulator: which worm and plate. Default: 0.")] = None,
     fast: Annotated[bool, flag("--fast", "Simulator: run as quickly as possible, and repeatably.")] = False,
     fault: Annotated[
@@ -166,7 +173,31 @@ def calibrate(rig: RigFile) -> None:
 
 
 @app.command()
+def doctor(
+    rig: Annotated[Path | None, option("RIG.toml", "Also test the devices of this rig.")] = None,
+    folder: Annotated[Path, option("FOLDER", "Where to test the disk. Default: here.")] = Path(),
+    save_exchange: Annotated[
+        Path | None, option("FILE", "Save all that the stage is sent and answers.")
+    ] = None,
+) -> None:
+    """Check this computer and a rig, moving nothing."""
+    from tracker.doctor.checkup import checkup
+    from tracker.doctor.result import Outcome
+
+    has_failed = False
+    for result in checkup(tracker.load_rig(rig) if rig else None, folder, save_exchange):
+        print(result, flush=True)
+        has_failed |= result.outcome is Outcome.FAILED
+    if save_exchange:
+        print(f"The exchange is in {save_exchange}.")
+    raise typer.Exit(int(has_failed))
+
+
+@app.command()
 def simulate(
+    controller: Annotated[
+        ControllerKind, option("smc1n|zaber|grbl", "Default: smc1n.")
+    ] = ControllerKind.SMC1N,
     pty: Annotated[bool, flag("--pty", "Serve on a pseudo-terminal instead of a socket.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The TCP port. 0 takes a free one.")] = 0,
     fault: Annotated[list[str] | None, option("NAME[@START[+SECONDS]]", "Make something fail.")] = None,
@@ -174,14 +205,14 @@ def simulate(
     """Serve a simulated stage controller on this computer, and print its port."""
     from drivers.clock import SystemClock
     from drivers.stages.settings import StageSettings
+    from hardware_sim.controllers import switched_on
     from hardware_sim.faults import Fault, Faults
     from hardware_sim.serve import served_on_pty, served_on_socket
     from hardware_sim.settings import SimSettings
-    from hardware_sim.x_controller import XController
 
     faults = Faults(SystemClock(), map(Fault.parse, fault or ()))
-    controller = XController(StageSettings(driver="sim"), SimSettings(), faults)
-    with served_on_pty(controller) if pty else served_on_socket(controller, port) as name:
+    device = switched_on(StageSettings(driver="sim"), SimSettings(controller=controller.value), faults)
+    with served_on_pty(device) if pty else served_on_socket(device, port) as name:
         print(name, flush=True)
         while not threading.Event().wait(0.5):
             pass

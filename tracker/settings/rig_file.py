@@ -15,7 +15,8 @@ from tracker.settings.checking import changed, checked
 from tracker.settings.rig import Rig
 
 LARGEST_BYTES = 100_000
-SWITCHES = ("mirrored", "echo")  # elsewhere, true would pass for the number 1
+# Elsewhere, true would pass for the number 1.
+SWITCHES = ("mirrored", "echo", "dtr", "keeps_position", "restarts_on_connecting")
 BACKSLASH_ADVICE = "Put text that has backslashes in single quotes, as in 'C:\\Program Files\\camera.cti'."
 
 
@@ -23,8 +24,9 @@ def load_rig(path: str | Path) -> Rig:
     path = Path(path)
     tables = _tidy(_read(path).unwrap(), path)
     rig = checked(Rig, {name: table for name, table in tables.items() if table != {}}, str(path))
-    if rig.camera and rig.camera.cti:
-        return changed(rig, camera=changed(rig.camera, cti=path.parent / rig.camera.cti))
+    for name, table in (("camera", rig.camera), ("stage", rig.stage)):
+        if table and (files := {key: path.parent / value for key, value in table if isinstance(value, Path)}):
+            rig = changed(rig, **{name: changed(table, **files)})
     return rig
 
 
