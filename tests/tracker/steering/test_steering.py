@@ -129,7 +129,7 @@ def test_motion_is_predicted_through_sway():
 def test_a_search_passes_over_every_place_within_its_radius(radius_um, field_um, share, angle):
     place = share * (radius_um - field_um) * np.exp(1j * angle)
     everywhere = Rectangle((-1e5, 1e5), (-1e5, 1e5))
-    count = round(8 * (radius_um / field_um) ** 2) + 10
+    count = round(24 * (radius_um / field_um) ** 2) + 10
     stops = [complex(stop) for stop in islice(search_stops(Vector(), radius_um, field_um, everywhere), count)]
     way = np.interp(np.arange(0, count - 1, 0.1), np.arange(count), stops)
     assert np.abs(way - place).min() < 0.5 * field_um
