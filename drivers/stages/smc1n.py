@@ -157,9 +157,12 @@ class Smc1nStage(Stage):
         return steps
 
     def _check_for_restart(self) -> None:
-        had_origin, self.has_origin = self.has_origin, False
-        self._setup.apply()
-        self.has_origin = self._setup.is_marked
+        had_origin, is_marked = self.has_origin, False
+        try:
+            self._setup.apply()
+            is_marked = self._setup.is_marked
+        finally:  # not before: this follows every stopped move, and other threads would see the origin go
+            self.has_origin = is_marked
         if had_origin and not self.has_origin:
             self._steps = ()
             raise StageError(f"{self._link.name} has restarted and lost its origin. Run `wormtrack home`.")
