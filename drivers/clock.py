@@ -94,6 +94,9 @@ class VirtualClock(Clock):
         return thread
 
     def _yield(self, waiter: _Waiter) -> None:
+        if waiter.wake_s < min(map(self._due_s, self._waiters), default=math.inf):
+            self._now_s = waiter.wake_s  # nobody else is due before, so keep the turn
+            return
         waiter.turn.acquire()
         self._waiters.append(waiter)
         self._wake_next()

@@ -58,22 +58,23 @@ class Faults:
 
     def __init__(self, clock: Clock, faults: Iterable[Fault] = ()) -> None:
         self._clock = clock
-        self._zero_s = clock.now()
-        self._faults = list(faults)
+        self._spans_s: dict[FaultKind, list[tuple[float, float]]] = {}
+        for fault in faults:
+            start_s = clock.now() + fault.start_s
+            self._spans_s.setdefault(fault.kind, []).append((start_s, start_s + fault.duration_s))
 
     def active(self, kind: FaultKind, time_s: float | None = None) -> bool:
         """Whether such a fault is under way at a time on the clock, by default now."""
-        elapsed_s = self._elapsed_s(time_s)
-        return any(f.kind is kind and 0 <= elapsed_s - f.start_s < f.duration_s for f in self._faults)
+        if kind not in self._spans_s:  # asked for every byte and frame
+            return False
+        at_s = self._clock.now() if time_s is None else time_s
+        return any(start_s <= at_s < end_s for start_s, end_s in self._spans_s[kind])
 
     def struck(self, kind: FaultKind, time_s: float | None = None) -> int:
         """How many such faults have begun, for those that happen once or never end."""
-        elapsed_s = self._elapsed_s(time_s)
-        return sum(f.kind is kind and f.start_s <= elapsed_s for f in self._faults)
+        at_s = self._clock.now() if time_s is None else time_s
+        return sum(start_s <= at_s for start_s, _ in self._spans_s.get(kind, ()))
 
     def starts_s(self, kind: FaultKind) -> list[float]:
         """When such faults begin, on the clock."""
-        return sorted(self._zero_s + f.start_s for f in self._faults if f.kind is kind)
-
-    def _elapsed_s(self, time_s: float | None) -> float:
-        return (self._clock.now() if time_s is None else time_s) - self._zero_s
+        return sorted(start_s for start_s, _ in self._spans_s.get(kind, ()))

@@ -28,7 +28,8 @@ class XController(Controller):
             unit.restart(time_s)
 
     def _next_work_s(self) -> float:
-        return min(unit.next_event_s for unit in self.indexers.values())
+        x, y = self.indexers.values()
+        return min(x.next_event_s, y.next_event_s)
 
     def _work(self, time_s: float) -> None:
         min(self.indexers.values(), key=lambda unit: unit.next_event_s).finish_move()

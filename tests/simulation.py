@@ -1,7 +1,6 @@
 """Runs the real recorder on the simulator, and keeps the truth about every camera frame."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -18,15 +17,12 @@ from tracker.settings.plan import Plan
 from tracker.settings.rig import SIMULATED_RIG
 
 
-@cache
-def default_calibration():
-    return with_simulator_calibrated(SIMULATED_RIG).calibration
-
-
 def simulated_rig(fps=30, stage=None, search=None, **world):
     camera = CameraSettings(driver="sim", frame_rate_hz=fps)
     settings = {"camera": camera, "stage": stage, "search": search, "simulator": SimSettings(**world)}
-    return changed(SIMULATED_RIG, calibration=default_calibration(), **settings)
+    return changed(
+        SIMULATED_RIG, calibration=with_simulator_calibrated(SIMULATED_RIG).calibration, **settings
+    )
 
 
 def watch_truth(camera):

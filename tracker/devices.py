@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,7 @@ from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.zaber import ZaberStage
 from hardware_sim.disk import SimulatedDisk
+from hardware_sim.settings import SimSettings
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk
 from tracker.settings.calibration import Calibration
@@ -100,12 +101,16 @@ def with_simulator_calibrated(rig: Rig) -> Rig:
     """Measure a simulated rig as a real one is measured: beforehand, from test moves on another plate."""
     if rig.calibration or rig.has_hardware or _stage_table(rig).driver != "sim":
         return rig
-    world = changed(rig.simulator, seed=0, faults=(), texture=1)
-    twin = rig_devices(
-        changed(rig, simulator=world, camera=changed(_camera_table(rig), frame_rate_hz=30)), fast=True
-    )
+    plate = SimSettings().model_dump(include={"seed", "faults", "texture", "noise", "worm"})
+    return changed(rig, calibration=_calibrate_twin(changed(rig.simulator, **plate), _stage_table(rig)))
+
+
+@lru_cache(maxsize=8)
+def _calibrate_twin(world: SimSettings, stage: StageSettings) -> Calibration:
+    camera = CameraSettings(driver="sim", frame_rate_hz=10)
+    twin = rig_devices(Rig(camera=camera, stage=stage, simulator=world), fast=True)
     with twin.stage, twin.camera:
-        return changed(rig, calibration=measure_calibration(twin.camera, twin.stage, twin.clock))
+        return measure_calibration(twin.camera, twin.stage, twin.clock)
 
 
 def _real_camera(settings: CameraSettings, clock: Clock) -> Camera:

@@ -8,7 +8,7 @@ from drivers.clock import Clock
 from drivers.errors import CameraError
 from tracker.steering.navigator import Tell
 
-GRAB_S = 0.1
+GRAB_S = 0.2  # the longest that a request to stop can go unheard
 RECONNECT_S = 0.25
 LONGEST_QUIET_S = 0.5  # beyond three frame periods
 FIRST_FRAME_S = 3  # starting a stream takes some cameras this long
