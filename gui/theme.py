@@ -65,7 +65,7 @@ def _palette(c: Colours) -> QPalette:
         (c.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (c.field, (role.Base,)),
         (c.card, (role.AlternateBase, role.ToolTipBase)),
-        (c.muted, (role.PlaceholderText,)),
+        (f"#a0{c.muted[1:]}", (role.PlaceholderText,)),
         (BLUE, (role.Highlight, role.Accent)),
         ("white", (role.HighlightedText,)),
     ):
@@ -84,7 +84,7 @@ def _style_sheet(c: Colours) -> str:
     )
     return f"""
         #card, #banner {{ background: {c.card}; border-radius: 6px; }}
-        #banner {{ border-left: 5px solid {BLUE}; }}
+        #banner {{ border-left: 5px solid {BLUE}; border-radius: 0; }}
         #header {{ background: {c.card}; border-bottom: 1px solid {c.line}; }}
         #toast {{ background: {c.card}; border: 2px solid {BLUE}; border-radius: 6px; }}
         #toast[tone="bad"] {{ border-color: {RED}; }}

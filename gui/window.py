@@ -43,6 +43,7 @@ class Window(QMainWindow):
             news.connect(self.toast.tell)
         for trouble in (self.microscope.complained, self._files.failed):
             trouble.connect(self.toast.complain)
+        self.microscope.currentChanged.connect(self.toast.hide)
         QShortcut(Qt.Key.Key_Escape, self, self._escape, context=Qt.ShortcutContext.ApplicationShortcut)
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._show_header)
@@ -103,7 +104,8 @@ class Window(QMainWindow):
         self.stop = button("■  Stop", self.microscope.stop, "stop", "Stop the stage at once (Esc)")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._rig, self.elsewhere = PathLabel(), label(style="heading")
-        bar = row(self.tabs, self._rig, self.elsewhere, self.stop, grow=self._rig)
+        self._rig.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        bar = row(self.tabs, self.elsewhere, self._rig, self.stop, grow=self._rig)
         bar.setContentsMargins(6, 2, 6, 3)
         bar.setSpacing(16)
         header = QFrame()
@@ -116,7 +118,9 @@ class Window(QMainWindow):
     def _show_header(self) -> None:
         source, live = self.microscope.source, self.microscope.live
         is_open = self.microscope.connection.bench is not None
-        self._rig.show_path((source if isinstance(source, Path) else "Simulator") if is_open else "")
+        self._rig.show_path(
+            (source if isinstance(source, Path) else "Simulated microscope") if is_open else ""
+        )
         is_out_of_sight = self.microscope.is_busy and self.tabs.currentIndex() != RECORD_TAB
         news = f"{live.run.headline.text()}   {live.banner.headline.text()}"
         say(self.elsewhere, news if is_out_of_sight else "", Tone.BAD)

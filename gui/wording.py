@@ -17,6 +17,7 @@ _BUTTONS = {
     "`wormtrack home --here`": "“Set origin here”",
     "`wormtrack home`": "“Set origin”",
     "`wormtrack calibrate`": "“Calibrate”",
+    "`wormtrack record`": "wormtrack",
     "`wormtrack move`": "“Go to origin”",
 }
 

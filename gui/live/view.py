@@ -59,7 +59,7 @@ class LiveView(QWidget):
         elif shot.found:
             say(self.warnings, "✓ Light, contrast and focus are good.", Tone.GOOD)
         else:
-            say(self.warnings, "No worm in view, so contrast and focus cannot be checked.")
+            say(self.warnings, "No worm found. If you can see one, it is too faint or out of focus.")
 
     def _show_rate(self, frames_seen: int) -> None:
         now_s = time.perf_counter()

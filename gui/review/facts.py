@@ -23,6 +23,7 @@ class Facts(Card):
         self._events_heading = label(style="heading")
         self.events = QListWidget()
         self.events.setWordWrap(True)
+        self.events.setSpacing(3)
         self.events.setFrameShape(QFrame.Shape.NoFrame)
         self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.events.itemClicked.connect(lambda item: self.picked.emit(item.data(Qt.ItemDataRole.UserRole)))

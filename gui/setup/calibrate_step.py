@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from drivers.camera import Image
 from gui.jobs import Jobs
 from gui.setup.step import Draft, Step
+from gui.theme import Tone
 from gui.widgets.parts import Progress, button, column, row
 from gui.widgets.picture_view import Picture, PictureView
 from tracker.api import calibrate
@@ -27,7 +28,7 @@ class CalibrateStep(Step):
         "Focus on agar with some texture, such as tracks or a lawn, at the zoom that you will record with. "
         "The stage makes small test moves, within 2 mm, and ends where it began."
     )
-    needs_stage = True
+    needs_stage = shows_progress = True
     _progressed = Signal(float, object)
 
     def __init__(self, draft: Draft, jobs: Jobs, source: Path | Rig | None = None) -> None:
@@ -38,8 +39,10 @@ class CalibrateStep(Step):
         self.preview, self.progress = PictureView("The picture appears during the test moves"), Progress()
         self.start = button("Calibrate", self._start)
         self._progressed.connect(self._show_progress)
-        controls = row(self.start, self.progress, grow=self.progress)
+        later = button("Calibrate later", self._put_off)
+        controls = row(self.start, self.progress, later, grow=self.progress)
         self.setLayout(column(self.preview, controls, self.outcome, grow=self.preview))
+        later.setVisible(source is None)
 
     def enter(self) -> None:
         if self._draft.calibration is None:
@@ -51,6 +54,9 @@ class CalibrateStep(Step):
 
     def stop(self) -> None:
         self._stop.set()
+
+    def _put_off(self) -> None:
+        self._tell("The stage cannot follow a worm until it has been calibrated.", Tone.WARNING, is_done=True)
 
     def _start(self) -> None:
         self._stop = threading.Event()

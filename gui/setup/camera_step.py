@@ -22,41 +22,47 @@ class CameraStep(Step):
     name = "Camera"
     advice = (
         "Plug the camera in, close its maker's viewer, choose it and test it. Basler cameras need no driver. "
-        "For another make, install its GenTL driver; if it is still not listed, add its .cti file."
+        "For another make, install its GenTL driver; if it is still not listed, add its .cti file, "
+        "or a Micro-Manager configuration."
     )
 
     def __init__(self, draft: Draft, jobs: Jobs, sources: Sequence[CameraSettings]) -> None:
         super().__init__(draft, jobs)
         self._sources = list(sources)
         self._cameras: list[ListedCamera] = []
+        self._added: list[ListedCamera] = []
         self.list, self.preview = QListWidget(), PictureView("Test the camera to see its picture")
+        self.list.setSpacing(3)
         self.list.currentRowChanged.connect(lambda: self._tell(""))
         self.test = button("Test camera", self._test)
-        buttons = row(self.test, button("Look again", self._look), button("Add .cti…", self._choose_producer))
-        self._choice = column(self.list, buttons)
-        body = row(self._choice, self.preview, grow=self.preview)
+        buttons = row(self.test, button("Look again", self._look), button("Add a file…", self._choose_file))
+        body = row(column(self.list, buttons), self.preview)
+        body.setStretch(0, 1)
+        body.setStretch(1, 1)
         self.setLayout(column(body, self.outcome, grow=body))
 
     def enter(self) -> None:
         if not self._cameras:
             self._look()
 
-    def add_producer(self, cti: Path) -> None:
-        if (source := CameraSettings(driver="gentl", cti=cti)) not in self._sources:
+    def _choose_file(self) -> None:
+        kind = "GenTL producers and Micro-Manager configurations (*.cti *.cfg)"
+        choose_file(self, "The camera's driver", Path.home(), kind, self._add_file)
+
+    def _add_file(self, path: Path) -> None:
+        if path.suffix.lower() == ".cfg":
+            settings = CameraSettings(driver="micromanager", config=path)
+            self._added = [ListedCamera(f"The camera of {path.name} (Micro-Manager)", settings)]
+        elif (source := CameraSettings(driver="gentl", cti=path)) not in self._sources:
             self._sources.append(source)
         self._look()
-
-    def _choose_producer(self) -> None:
-        choose_file(
-            self, "The camera's GenTL producer", Path.home(), "GenTL producers (*.cti)", self.add_producer
-        )
 
     def _look(self) -> None:
         self._wait("Looking for cameras…")
         self._jobs.run(lambda: find_cameras(self._sources), self._show_cameras, self._fail)
 
     def _show_cameras(self, found: tuple[list[ListedCamera], list[str]]) -> None:
-        cameras, problems = found
+        cameras, problems = [*self._added, *found[0]], found[1]
         self._cameras = [*cameras, SIMULATED]
         self.list.clear()
         self.list.addItems([_describe(camera) for camera in self._cameras])

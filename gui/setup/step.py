@@ -42,6 +42,7 @@ class Step(QWidget):
     name: str
     advice: str
     needs_stage = False
+    shows_progress = False
 
     def __init__(self, draft: Draft, jobs: Jobs) -> None:
         super().__init__()
@@ -72,6 +73,7 @@ class Step(QWidget):
     def _wait(self, text: str) -> None:
         """Until the next message, so that a result always belongs to the settings on show."""
         self._tell(text)
+        self.window().setFocus()  # or it would pass to Cancel
         self.setEnabled(False)
         self.changed.emit()
 

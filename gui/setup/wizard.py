@@ -77,7 +77,7 @@ class Wizard(QWidget):
     def _refresh(self) -> None:
         index, count, is_idle = self._steps.index(self.step), len(self._steps), self.step.isEnabled()
         self._place.setText(f"Step {index + 1} of {count}" if count > 1 else "")
-        self._busy.setVisible(not is_idle)
+        self._busy.setVisible(not is_idle and not self.step.shows_progress)
         self.back.setVisible(index > 0)
         self.back.setEnabled(is_idle)
         self.next.setText("Finish" if index == count - 1 else "Next")

@@ -21,8 +21,12 @@ class Plot(QWidget):
         self.item = self.canvas.getPlotItem()
         self.item.setMouseEnabled(zooms, zooms)
         self.item.hideButtons()
+        self.item.layout.setContentsMargins(
+            1, 8 if y_label else 1, 6 if x_label else 1, 1
+        )  # for the end ticks
         for side, text in (("bottom", x_label), ("left", y_label)):
             self.item.getAxis(side).enableAutoSIPrefix(False)
+            self.item.getAxis(side).setStyle(maxTickLevel=1)
             self.item.setLabel(side, text)
             self.item.showAxis(side, bool(text))
         self.setLayout(column(self.canvas))

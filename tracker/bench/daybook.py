@@ -54,7 +54,7 @@ def _entry(path: Path, changed_s: float, size_bytes: int) -> Entry:
                 datetime.fromisoformat(metadata["start_time"]),
                 metadata["experiment"]["strain"],
                 metadata["experiment"]["worm_id"],
-                len(recording) / metadata["rate_hz"],
+                (len(recording) + recording.summary().dropped) / metadata["rate_hz"],
                 judge_quality(recording),
             )
     except InputError:

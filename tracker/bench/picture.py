@@ -12,7 +12,7 @@ from tracker.finding.found import Found
 SAMPLED_SIDE_PX = 128
 MOST_SATURATED_SHARE = 0.02
 DARKEST_SHARE = 0.12  # of full scale, for the brightest part of the picture
-LEAST_CONTRAST_SHARE = 0.05  # of full scale
+LEAST_CONTRAST_SHARE = 0.07  # of full scale
 LEAST_CONTRAST_NOISES = 4
 WIDEST_EDGE_WIDTHS = 0.6  # from background to body, in body widths
 LOOKS = 5
@@ -34,10 +34,11 @@ def sample(image: Image) -> Image:
 def picture_flaws(image: Image, bit_depth: int, found: Found | None) -> list[Flaw]:
     """Contrast and focus are judged on the worm, so only where one was found."""
     full_scale, pixels = 2**bit_depth - 1, sample(image)
-    flaws = []
-    if np.mean(pixels >= 0.995 * full_scale) > MOST_SATURATED_SHARE:
-        flaws.append(Flaw.SATURATED)
     crop = image[found.box.slices] if found else pixels
+    flaws = []
+    if max(np.mean(part >= 0.995 * full_scale) for part in (pixels, sample(crop))) > MOST_SATURATED_SHARE:
+        flaws.append(Flaw.SATURATED)
+
     if max(np.percentile(pixels, 99.9), np.percentile(sample(crop), 99)) < DARKEST_SHARE * full_scale:
         return [Flaw.DARK]  # which explains any poor contrast
     if found and (flaw := _worm_flaw(crop, found.mask(), full_scale)):
