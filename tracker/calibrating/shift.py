@@ -65,7 +65,11 @@ def _refined(earlier: Image, later: Image, rough_px: Vector) -> Vector:
     before = earlier[top : top + height, left : left + width]
     around = later[top + dy - 2 : top + dy + height + 2, left + dx - 2 : left + dx + width + 2]
     misfit = cv2.blur(np.square(before - around[2:-2, 2:-2]), (BLOCK_PX, BLOCK_PX))
-    is_still = cv2.erode((misfit <= 4 * np.median(misfit[::8, ::8])).astype(np.uint8), np.ones((9, 9)))
+    # Where specks are sparse the usual misfit is that of empty background, which no speck would meet.
+    allowed = np.maximum(
+        4 * np.median(misfit[::8, ::8]), 0.25 * cv2.blur(before * before, (BLOCK_PX, BLOCK_PX))
+    )
+    is_still = cv2.erode((misfit <= allowed).astype(np.uint8), np.ones((9, 9)))
     misfits = np.array(
         [
             [
