@@ -76,11 +76,13 @@ class Stage(ABC):
 
         Only for a stage that `can_glide`. Until it is at rest, read its position often.
         """
+        if not self.can_glide:
+            raise InputError("This stage cannot replace a running move. Use move_to().")
         self._check_target(target_um)
         self._glide_to(target_um, duration_s)
 
     def _glide_to(self, target_um: Vector, duration_s: float) -> None:
-        raise InputError("This stage cannot replace a running move. Use move_to().")
+        raise NotImplementedError
 
     @property
     def is_gliding(self) -> bool:

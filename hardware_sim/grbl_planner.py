@@ -76,7 +76,7 @@ class Planner:
 
     def _start_next(self, time_s: float) -> None:
         target_mm, mm_per_min = self._queue.popleft()
-        goal = [round(mm * self._settings[100 + index]) for index, mm in enumerate(target_mm)]
+        goal = [round(round(mm * self._settings[100 + index], 6)) for index, mm in enumerate(target_mm)]
         self._start(time_s, [to - at for to, at in zip(goal, self._steps, strict=True)], mm_per_min)
 
     def _start(self, time_s: float, steps: list[float], mm_per_min: float) -> None:

@@ -12,3 +12,11 @@ def no_leaked_threads():
     before = set(threading.enumerate())
     yield
     assert not set(threading.enumerate()) - before
+
+
+@pytest.fixture(scope="session")
+def zaber_library():
+    """It keeps a thread from its first event until exit, which is no test's leak."""
+    from zaber_motion.events import event_executor
+
+    event_executor.submit(int).result()

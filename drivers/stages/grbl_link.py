@@ -104,10 +104,14 @@ class GrblLink:
         self._unanswered = None
         self._port.write(grbl.RESET)
         deadline_s = self._clock.now() + BOOT_S
-        with suppress(RestartError):
-            while True:
-                with suppress(AlarmError):
-                    self._next_line("a reset", deadline_s)
+        while not grbl.is_banner(self._any_line("a reset", deadline_s)):
+            pass
+        # After some alarms it has also reset itself, and greets twice.
+        while (
+            self._clock.now() < deadline_s
+            and self._reader.next_line(self._clock.now() + STATUS_GAP_S) is not None
+        ):
+            pass
 
     def _send(self, text: str) -> None:
         self._unanswered = text
@@ -126,14 +130,17 @@ class GrblLink:
         self._unanswered = None
         return lines
 
-    def _next_line(self, request: str, deadline_s: float) -> bytes:
+    def _any_line(self, request: str, deadline_s: float) -> bytes:
         line = self._reader.next_line(deadline_s)
         if line is None:
             raise SilenceError(
                 f"{self._name} gave no readable answer to {request} in time. Check its power and cable, "
                 "that it runs GRBL 1.1, and baud and dtr in the rig file."
             )
-        if grbl.is_banner(line):
+        return line
+
+    def _next_line(self, request: str, deadline_s: float) -> bytes:
+        if grbl.is_banner(line := self._any_line(request, deadline_s)):
             raise RestartError(f"{self._name} has restarted. Run `wormtrack home`.")
         if (code := grbl.parse_code(b"ALARM", line)) is not None:
             raise AlarmError(f"{self._name} raised ALARM:{code}. Run `wormtrack home`.", code)

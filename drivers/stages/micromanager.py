@@ -96,7 +96,7 @@ class MicroManagerStage(PolledStage):
         with self._using("report its position") as core:
             is_busy = core.deviceBusy(core.getXYStageDevice())
             asked_s = self._clock.now()
-            position_um = Vector(*core.getXYPosition())
+            position_um = Vector() + Vector(*core.getXYPosition())  # the sum turns -0 into 0
         self._reply_s = self._clock.now() - asked_s
         if self._goal_um and abs(self._goal_um - position_um) > self.tolerance_um:
             is_busy |= asked_s < self._sent_s + SLOW_START_S

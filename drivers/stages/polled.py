@@ -19,6 +19,7 @@ SPARE_S = 2
 LONGEST_HOMING_S = 300
 OVERSHOOT_UM = 40  # a move that replaces another may have to turn round first
 TIMING_SLACK_S = 0.05
+LONGEST_STRAIGHT_S = 0.05  # between reports that a straight line may join
 
 
 class Report(NamedTuple):
@@ -106,6 +107,9 @@ class PolledStage(Stage):
     def halt(self) -> None:
         if self._goal_um:
             self._halt()
+            if self._trace:
+                self._trace = None
+                self.on_position(self._clock.now(), None)
             self._await_rest(self._poll, self._speed_um_per_s / self._acceleration_um_per_s2)
 
     def read_position_um(self) -> Vector:
@@ -204,7 +208,7 @@ class PolledStage(Stage):
     def _is_on_course(self, report: Report) -> bool:
         if self._trace:
             return abs(self._lead_um(self._trace, report)) <= self._speed_um_per_s * TIMING_SLACK_S
-        if not self._goal_um or not self._last:
+        if not self._goal_um or not self._last or self.poll_s > LONGEST_STRAIGHT_S:
             return False
         start_um, at_um, goal_um = self._last.position_um, report.position_um, self._goal_um
         return max(abs(at_um - start_um), abs(goal_um - at_um)) <= abs(goal_um - start_um) + OVERSHOOT_UM

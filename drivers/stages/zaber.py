@@ -170,13 +170,13 @@ class ZaberStage(PolledStage):
         self._accepted(commands[0], self._ask(*commands))
 
     def _ask_twice(self, command: str, *, of_device: bool = False) -> list[Reply]:
-        """Replies carry no checksum unless the owner has turned that on."""
-        first, second = (self._ask(command, of_device=of_device) for _ in range(2))
-        if [reply.data for reply in first] != [reply.data for reply in second]:
-            raise StageError(
-                f"{self._settings.name} gave two different answers to {command}. Check the cable."
-            )
-        return second
+        """Replies carry no checksum unless the owner has turned that on. A value may change once, though."""
+        replies = self._ask(command, of_device=of_device)
+        for _ in range(2):
+            earlier, replies = replies, self._ask(command, of_device=of_device)
+            if [reply.data for reply in earlier] == [reply.data for reply in replies]:
+                return replies
+        raise StageError(f"{self._settings.name} gave different answers to {command}. Check the cable.")
 
     def _ask(self, *commands: str, of_device: bool = False) -> list[Reply]:
         """One command for both axes, or one for each."""

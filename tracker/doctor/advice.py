@@ -19,7 +19,7 @@ GENICAM = CAMERA | {
     "the socket buffer. USB: use a USB 3 port and no hub, and on Linux raise usbfs_memory_mb from 16.",
     "in use|exclusively|access.?denied": "Close the maker's viewer. After a crash, replug the camera.",
     "removed": "The link was lost. Replug the camera; sometimes nothing else helps.",
-    "not exist|has no ": "Not every camera has every feature. Leave that key out of [camera].",
+    "not exist|cannot be set on": "Not every camera has every feature. Leave that key out of [camera].",
     "out of range|roi_px": "Offset plus size must fit the sensor, in steps that the camera allows.",
 }
 PYLON = {NO_CAMERA: "On Linux, a USB camera needs the udev rules that Basler's pylon installer adds."}
@@ -33,7 +33,7 @@ SERIAL = {
 }
 SMC1N = {
     SILENT_STAGE: "Try a null-modem cable, and check that the chain's last unit is wired back.",
-    f"{SILENT_STAGE}|refused|different answers": UNTRIED_SMC1N,
+    rf"{SILENT_STAGE}|refused \d|different answers": UNTRIED_SMC1N,
 }
 ZABER = {SILENT_STAGE: "Zaber Launcher can switch devices to ASCII, and give each an address of its own."}
 GRBL = {SILENT_STAGE: "Some boards stay in reset while DTR is on, and others need it on. Try dtr both ways."}

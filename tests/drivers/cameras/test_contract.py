@@ -9,8 +9,11 @@ import pytest
 import tifffile
 
 from drivers.cameras.footage import FootageCamera
+from drivers.cameras.micromanager import MicroManagerCamera
+from drivers.cameras.settings import CameraSettings
 from drivers.clock import SystemClock, VirtualClock
 from drivers.errors import CameraError, InputError
+from drivers.micromanager import Configuration
 from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.pylon_emulator import EmulatedPylonCamera
 from hardware_sim.settings import SimSettings
@@ -22,6 +25,7 @@ from tests.drivers.cameras.helpers import (
     viky_camera,
     write_video,
 )
+from tests.hardware import demo_config
 
 
 def video(folder, clock):
@@ -43,7 +47,13 @@ def simulated(folder, clock):
     return SimulatedMicroscope(clock, SimSettings(seed=1)).camera
 
 
+def micromanager(folder, clock):
+    settings = CameraSettings(driver="micromanager", config=demo_config(folder), frame_rate_hz=100)
+    return MicroManagerCamera(settings, clock, Configuration(settings.config))
+
+
 CAMERAS = [
+    pytest.param((SystemClock, micromanager), id="micromanager"),
     pytest.param((SystemClock, lambda folder, clock: pylon_camera()), id="pylon"),
     pytest.param((SystemClock, lambda folder, clock: viky_camera()), id="gentl", marks=needs_viky),
     pytest.param((VirtualClock, video), id="video"),

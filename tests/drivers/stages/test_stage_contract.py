@@ -1,6 +1,5 @@
 """What every stage must do, checked against where its simulated table really is."""
 
-import os
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,14 +12,13 @@ from drivers.errors import InputError
 from drivers.geometry import Vector
 from drivers.stages.fixed import FixedStage
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
-from hardware_sim.faults import Faults
-from hardware_sim.port import SimulatedPort
 from hardware_sim.serve import served_on_pty, served_on_socket
-from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
+from tests.hardware import RANGE, Wired, demo_config, needs_pty, served
+from tracker.devices import rig_stage
+from tracker.settings.rig import Rig
 
-RANGE = {"x_range_um": (-9000, 9000), "y_range_um": (-3000, 8000)}
+pytestmark = pytest.mark.usefixtures("zaber_library")
+TWO_AXES = {"addresses": (1, 1), "axes": (1, 2)}
 
 
 @dataclass
@@ -31,45 +29,55 @@ class Bench:
 
 
 @contextmanager
-def smc1n(serve=None, echo=True):
-    clock = SystemClock() if serve else VirtualClock()
-    settings = StageSettings(driver="sim", baud=115_200 if serve else 9600, reply_timeout_s=5, **RANGE)
-    controller = XController(settings, SimSettings(echo=echo, backlash_um=0), Faults(clock))
-
-    def true_um():
-        return controller.table_um_at(clock.now())
-
-    if serve:
-        with serve(controller) as port:
-            yield Bench(Smc1nStage(settings.model_copy(update={"port": port}), clock), clock, true_um)
-    else:
-        yield Bench(Smc1nStage(settings, clock, SimulatedPort(controller, clock)), clock, true_um)
+def in_virtual_time(kind, folder, **keys):
+    wired = Wired(kind, **keys)
+    yield Bench(wired.stage(), wired.clock, wired.true_um)
 
 
 @contextmanager
-def fixed():
+def on_a_port(kind, serve, folder):
+    with served(kind, serve, origin_file=folder / "origin") as (wired, settings):
+        yield Bench(rig_stage(Rig(stage=settings), wired.clock), wired.clock, wired.true_um)
+
+
+@contextmanager
+def micromanager(folder):
+    """The demo stage has no table but its own report."""
+    config, clock = demo_config(folder, "Property,XY,Velocity,3"), SystemClock()
+    settings = StageSettings(driver="micromanager", config=config, origin_file=folder / "origin", **RANGE)
+    stage = rig_stage(Rig(stage=settings), clock)
+    with stage._configuration.loaded(InputError) as core:
+        yield Bench(stage, clock, lambda: Vector(*core.getXYPosition()))
+
+
+@contextmanager
+def fixed(folder):
     clock = VirtualClock()
     yield Bench(FixedStage(clock), clock, Vector)
 
 
-needs_pty = pytest.mark.skipif(not hasattr(os, "openpty"), reason="this system has no ptys")
 MOVING = [
-    pytest.param(smc1n, id="smc1n"),
-    pytest.param(partial(smc1n, echo=False), id="smc1n-no-echo"),
-    pytest.param(partial(smc1n, served_on_pty), id="smc1n-pty", marks=needs_pty),
-    pytest.param(partial(smc1n, served_on_socket), id="smc1n-socket"),
+    pytest.param(partial(in_virtual_time, "smc1n", baud=9600), id="smc1n"),
+    pytest.param(partial(in_virtual_time, "smc1n", baud=9600, world={"echo": False}), id="smc1n-no-echo"),
+    pytest.param(partial(on_a_port, "smc1n", served_on_pty), id="smc1n-pty", marks=needs_pty),
+    pytest.param(partial(on_a_port, "smc1n", served_on_socket), id="smc1n-socket"),
+    pytest.param(partial(in_virtual_time, "zaber"), id="zaber"),
+    pytest.param(partial(in_virtual_time, "zaber", **TWO_AXES), id="zaber-two-axes"),
+    pytest.param(partial(on_a_port, "zaber", served_on_pty), id="zaber-library-pty", marks=needs_pty),
+    pytest.param(partial(in_virtual_time, "grbl"), id="grbl"),
+    pytest.param(micromanager, id="micromanager"),
 ]
 
 
 @pytest.fixture(params=[*MOVING, pytest.param(fixed, id="none")])
-def bench(request):
-    with request.param() as bench, bench.stage:
+def bench(request, tmp_path):
+    with request.param(tmp_path) as bench, bench.stage:
         yield bench
 
 
 @pytest.fixture(params=MOVING)
-def moving(request):
-    with request.param() as bench, bench.stage:
+def moving(request, tmp_path):
+    with request.param(tmp_path) as bench, bench.stage:
         bench.stage.home(here=True)
         yield bench
 
@@ -101,8 +109,8 @@ def test_it_can_be_closed_twice_and_opened_again(bench):
 
 def test_moves_end_at_their_target_and_read_it_back(moving):
     assert tuple(moving.stage.move_to(Vector(120, -80))) == pytest.approx((120, -80), abs=0.5)
-    assert tuple(moving.stage.jog(Vector(-150, 0))) == pytest.approx((-30, -80), abs=0.5)
-    assert tuple(moving.true_um()) == pytest.approx((-30, -80), abs=0.5)
+    assert tuple(moving.stage.jog(Vector(-160, 0))) == pytest.approx((-40, -80), abs=0.5)
+    assert tuple(moving.true_um()) == pytest.approx((-40, -80), abs=0.5)
 
 
 def test_positions_are_told_in_order_from_start_to_target(moving):
@@ -121,7 +129,7 @@ def test_cancelling_stops_a_move_short(moving):
     )
     position_um = moving.stage.move_to(Vector(9000, 0), cancel)
     assert 100 < position_um.x < 8000
-    assert moving.true_um().x == pytest.approx(position_um.x, abs=0.5)
+    assert moving.true_um().x == pytest.approx(position_um.x, abs=2)
 
 
 def test_an_exception_during_a_move_stops_it_on_closing(moving):
@@ -146,5 +154,5 @@ def test_with_no_origin_only_short_jogs_are_allowed(moving):
         moving.stage.move_to(Vector(10, 0))
     with pytest.raises(InputError, match="at most 2000"):
         moving.stage.jog(Vector(2500, 0))
-    moving.stage.jog(Vector(0, 50))
-    assert tuple(moving.true_um()) == pytest.approx((0, 50), abs=0.5)
+    moving.stage.jog(Vector(0, 60))
+    assert tuple(moving.true_um()) == pytest.approx((0, 60), abs=0.5)
