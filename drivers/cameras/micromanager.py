@@ -4,18 +4,21 @@ import math
 import statistics
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 
 from drivers.camera import Camera, CameraInfo, Frame
 from drivers.cameras.genicam.device import Device, RawFrame
 from drivers.cameras.genicam.pixel_formats import PixelFormat
 from drivers.cameras.genicam.reader import Reader
+from drivers.cameras.genicam.timing import ArrivalSmoother
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 from drivers.micromanager import CORE_ERRORS, CMMCorePlus, Configuration, explained
 
 POLL_S = 0.001
+USUAL_RATE_HZ = 100
 TIMED_FRAMES = 3, 15  # at least, and at most
 TIMING_S = 1
 FIRST_FRAME_S = 5
@@ -28,7 +31,7 @@ class _Stream(Device):
         self._core = core
         self._clock = clock
         self._every = every
-        self._count = 0
+        self._smoother = ArrivalSmoother(USUAL_RATE_HZ)
 
     def start(self, buffer_count: int) -> None:
         size_bytes = self._core.getImageBufferSize() * buffer_count * self._every
@@ -39,11 +42,12 @@ class _Stream(Device):
         deadline_s = self._clock.now() + timeout_s
         while self._clock.now() < deadline_s:
             if self._core.getRemainingImageCount():
-                arrival_s = self._clock.now()
                 pixels, tags = self._core.popNextImageAndMD()
-                self._count += 1
-                # The numbers show what an overflowing buffer has dropped.
-                number = int(tags.get("ImageNumber", self._count - 1))
+                # The core stamps and numbers each frame, which shows how long it waited in the buffer
+                # and what an overflow dropped.
+                stamp_s = datetime.fromisoformat(tags["TimeReceivedByCore"]).timestamp()
+                arrival_s = self._smoother.earliest_s(self._clock.now(), stamp_s)
+                number = int(tags["ImageNumber"])
                 if number % self._every == 0:
                     return RawFrame(pixels, arrival_s, number // self._every)
             elif self._core.isSequenceRunning():

@@ -100,6 +100,7 @@ def test_a_joystick_keeps_the_origin_and_a_jump_to_zero_does_not(devices, core):
 def test_a_move_that_ends_short_is_blocked(devices, core):
     with devices().stage as stage:
         stage.home(here=True)
+        core.setProperty("XY", "Velocity", 0.1)
         stage.on_position = lambda time_s, position_um: core.stop("XY")
         with pytest.raises(StageBlockedError, match="limit switch") as blocked:
             stage.move_to(Vector(-9000, 0))
