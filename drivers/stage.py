@@ -72,9 +72,9 @@ class Stage(ABC):
         return self._move_to(target_um, cancel or threading.Event())
 
     def glide_to(self, target_um: Vector, duration_s: float) -> None:
-        """Set off so as to arrive in about that time, in place of any running glide, and return at once.
+        """Set off so as to arrive in about that time, in place of any running glide. Does not wait.
 
-        Only for a stage that `can_glide`. Until it is at rest, read its position often.
+        It also reads the position back. Until the stage is at rest, go on reading it often.
         """
         if not self.can_glide:
             raise InputError("This stage cannot replace a running move. Use move_to().")

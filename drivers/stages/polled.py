@@ -185,7 +185,10 @@ class PolledStage(Stage):
         return self.poll_s if left_s > 1.5 * self.poll_s else left_s
 
     def _poll(self) -> Report:
-        report, last = self._report(), self._last
+        return self._take_in(self._report())
+
+    def _take_in(self, report: Report) -> Report:
+        last = self._last
         if report.is_moving:
             self._tell(report, is_joined=self._is_on_course(report))
             return report

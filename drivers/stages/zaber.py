@@ -43,7 +43,12 @@ class ZaberStage(PolledStage):
     def _glide_to(self, target_um: Vector, duration_s: float) -> None:
         goal_um = target_um + self._origin_um
         start_um = self._prepare_move(goal_um)
-        self._send_move(start_um, goal_um, [abs(um) / duration_s for um in goal_um - start_um])
+        moves = self._moves(goal_um, [abs(um) / duration_s for um in goal_um - start_um])
+        sent_s = self._clock.now() + 2 * MOVE_BYTES * self._byte_s
+        replies = self._line.ask(moves + self._requests("get pos"))  # all in one round trip
+        self._check_move(start_um, goal_um, replies[:2])
+        # A question may have overtaken its move, and found the axis still at rest.
+        self._take_in(self._read_report(sent_s, replies[2:])._replace(is_moving=True))
 
     def _connect(self) -> None:
         self._line.open()
@@ -94,9 +99,11 @@ class ZaberStage(PolledStage):
         return describe_devices(self._get("deviceid", of_device=True), homed, self._settings.um_per_step)
 
     def _report(self) -> Report:
+        return self._read_report(self._clock.now(), self._ask("get pos"))
+
+    def _read_report(self, asked_s: float, replies: list[Reply]) -> Report:
         gap_s = QUESTION_BYTES * self._byte_s
-        time_s = self._clock.now() + gap_s
-        replies = self._ask("get pos")
+        time_s = asked_s + gap_s
         self._check_flags(replies)
         x_um, y_um = (self._number(reply.data) * self._settings.um_per_step for reply in replies)
         if replies[1].status != "IDLE" and (last := self._last) and time_s > last.time_s:
@@ -104,9 +111,9 @@ class ZaberStage(PolledStage):
         return Report(time_s, Vector(x_um, y_um), any(reply.status != "IDLE" for reply in replies))
 
     def _start_move(self, start_um: Vector, goal_um: Vector) -> None:
-        self._send_move(start_um, goal_um, [self._speed_um_per_s] * 2)
+        self._check_move(start_um, goal_um, self._line.ask(self._moves(goal_um, [self._speed_um_per_s] * 2)))
 
-    def _send_move(self, start_um: Vector, goal_um: Vector, speeds_um_per_s: list[float]) -> None:
+    def _moves(self, goal_um: Vector, speeds_um_per_s: list[float]) -> list[Request]:
         """Always to a position: `move vel` would run on if this process died."""
         step_um, commands = self._settings.um_per_step, []
         acceleration = self._acceleration_um_per_s2 / step_um / ACCELERATION_UNIT
@@ -115,7 +122,9 @@ class ZaberStage(PolledStage):
             # A speed near nothing would leave the last microstep unfinished for seconds.
             options = f" {max(round(speed), 50)} {max(round(acceleration), 1)}" if self.can_glide else ""
             commands.append(f"move abs {round(um / step_um)}{options}")
-        replies = self._ask(*commands)
+        return self._requests(*commands)
+
+    def _check_move(self, start_um: Vector, goal_um: Vector, replies: list[Reply]) -> None:
         self._check_flags(replies)
         if refusals := {reply.data for reply in replies if reply.verdict == "RJ"}:
             self.halt()
@@ -179,11 +188,12 @@ class ZaberStage(PolledStage):
         raise StageError(f"{self._settings.name} gave different answers to {command}. Check the cable.")
 
     def _ask(self, *commands: str, of_device: bool = False) -> list[Reply]:
+        return self._line.ask(self._requests(*commands, of_device=of_device))
+
+    def _requests(self, *commands: str, of_device: bool = False) -> list[Request]:
         """One command for both axes, or one for each."""
         pairs = zip(self._places, (commands[0], commands[-1]), strict=True)
-        return self._line.ask(
-            [Request(device, 0 if of_device else axis, text) for (device, axis), text in pairs]
-        )
+        return [Request(device, 0 if of_device else axis, text) for (device, axis), text in pairs]
 
     def _accepted(self, command: str, replies: list[Reply]) -> list[Reply]:
         if refusals := [reply.data for reply in replies if reply.verdict != "OK"]:

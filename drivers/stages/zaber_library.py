@@ -19,6 +19,8 @@ with importing_extra("zaber"):
     from zaber_motion import Library, LogOutputMode, MotionLibException, RequestTimeoutException
     from zaber_motion.ascii import Connection
 
+MOST_IN_FLIGHT = 4
+
 
 class LibraryLine:
     def __init__(self, settings: StageSettings) -> None:
@@ -47,7 +49,7 @@ class LibraryLine:
                 f"Cannot open the stage's port {self._settings.port} ({error.message}). Check the name, "
                 "the cable, and that no other program, such as Zaber Launcher, is using it."
             ) from error
-        pool = self._opened.enter_context(ThreadPoolExecutor(2, "zaber"))
+        pool = self._opened.enter_context(ThreadPoolExecutor(MOST_IN_FLIGHT, "zaber"))
         self._ask_all = partial(pool.map, partial(self._ask_one, connection))
 
     def close(self) -> None:

@@ -40,24 +40,27 @@ def run(controller, seed, duration_s, rate_hz=2, fps=30, **options):
 
 def count_corrections(devices, times_s):
     """Notes each move that follows both a new frame and a new position from the controller."""
-    news = set()
+    news, stage = set(), devices.stage
 
-    def watch(device, name):
+    def watch(device, name, before=lambda: None):
         action = getattr(device, name)
 
         def watched(*arguments):
-            if name in ("glide_to", "move_to"):
-                times_s.extend([devices.clock.now()] if news == {"grab", "_report"} else [])
-                news.clear()
-            result = action(*arguments)
-            news.update({name} & {"grab", "_report"} if result else ())
+            before()
+            if result := action(*arguments):
+                news.add(name)
             return result
 
         setattr(device, name, watched)
 
+    def count():
+        times_s.extend([devices.clock.now()] if {"grab", "_read_report"} <= news else [])
+        news.clear()
+
     watch(devices.camera, "grab")
-    for name in ("_report", "glide_to", "move_to"):
-        watch(devices.stage, name)
+    watch(stage, "_read_report")
+    watch(stage, "glide_to", count)
+    watch(stage, "move_to", count)
 
 
 def corrections_per_s(seed):

@@ -17,6 +17,7 @@ from tracker.steering.verdict import Verdict
 
 REPORT_S = 0.2  # a frame is saved only once a later report has confirmed its position
 GLIDE_REPORT_S = 0.02
+FRESH_S = 0.005  # a gliding stage is steered only by a position this new
 RECONNECT_S = 0.3
 
 
@@ -125,7 +126,7 @@ class Pilot:
             if self.follower:
                 self.follower.pause()
         self._orders.run_next()
-        if self._stage.is_gliding:
+        if self._stage.is_gliding and self._clock.now() > self._asked_s + FRESH_S:
             self._read_position()
         step = self._next_step()
         now_s = self._clock.now()
@@ -137,6 +138,7 @@ class Pilot:
         else:
             if step.target_um:
                 self._stage.glide_to(step.target_um, step.glide_s)
+                self._asked_s = self._clock.now()
             self._wait(step.ask_again_s)
 
     def _wait(self, until_s: float) -> None:
