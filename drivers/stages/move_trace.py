@@ -6,7 +6,7 @@ from drivers.geometry import Vector
 from drivers.stage import PositionListener
 from drivers.stages.ramp import Ramp
 
-SAMPLE_S = 0.008  # at 50 mm/s², straight lines between samples are within 0.4 µm of the ramp
+SAMPLE_S = 0.005
 
 
 class MoveTrace:

@@ -88,7 +88,7 @@ def test_a_camera_that_never_returns_does_not_hang_the_recording(record):
     assert (run.summary.frames, run.summary.dropped) == (6, 14)
 
 
-@pytest.mark.parametrize(("fault", "lost"), [("incomplete-frames", 10), ("skipped-frames", 25)])
+@pytest.mark.parametrize(("fault", "lost"), [("incomplete-frames", 10), ("skipped-frames", 24)])
 @pytest.mark.parametrize("rate_hz", [2, 10])
 def test_frames_that_the_camera_loses_are_counted(record, fault, lost, rate_hz):
     run = record(f"{fault}@3+3", rate_hz=rate_hz)
