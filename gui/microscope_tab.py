@@ -123,7 +123,7 @@ class MicroscopeTab(QStackedWidget):
             self._lead(draft, [CalibrateStep(draft, self._devices, source)], calibrated)
 
     def set_origin(self) -> None:
-        ask_origin(self, lambda here: self.live.order(lambda bench: bench.session.home(here=here)))
+        ask_origin(self, lambda here: self.live.order(lambda bench: bench.set_origin(here=here)))
 
     def stop(self) -> None:
         self._follows_at_once = False

@@ -20,7 +20,7 @@ class Notice(QWidget):
         layout.setSpacing(18)
         card = Card()
         card.fill(layout, 32)
-        self.setLayout(centred(card, 640))
+        self.setLayout(centred(card, 620))
 
     def show_choice(self, title: str, text: str, choices: Choices, tone: Tone = Tone.PLAIN) -> None:
         say(self.title, title, tone)

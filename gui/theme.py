@@ -1,14 +1,18 @@
 """The light and the dark look."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPen, QPixmap
 from PySide6.QtWidgets import QApplication
 
 # These four read well on both backgrounds, and on a grey picture.
 BLUE, GREEN, AMBER, RED = "#2574d8", "#1fa35c", "#e08a00", "#d63232"
+
+
+LINE_BLUE, TEXT_RED = "#3d8ff0", "#e5534b"  # for thin strokes, which need more light on a dark ground
 
 
 class Theme(StrEnum):
@@ -42,7 +46,7 @@ LIGHT = Colours(
     text="#1b2129", muted="#5c6673", good="#12713d", warning="#8f5400", bad="#b91c1c",
 )  # fmt: skip
 DARK = Colours(
-    window="#16191e", card="#21252c", field="#14171b", button="#313741", line="#414955",
+    window="#16191e", card="#21252c", field="#2d333c", button="#363d48", line="#414955",
     text="#e7eaee", muted="#9ba5b2", good="#5fd492", warning="#f5b84f", bad="#ff8b84",
 )  # fmt: skip
 
@@ -56,6 +60,20 @@ def apply_theme(app: QApplication, theme: str) -> None:
     chosen = DARK if theme == Theme.DARK or (theme == Theme.SYSTEM and system_is_dark) else LIGHT
     app.setPalette(_palette(chosen))
     app.setStyleSheet(_style_sheet(chosen))
+
+
+def icon() -> QIcon:
+    """A worm on a blue plate."""
+    picture = QPixmap(64, 64)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(BLUE))
+        painter.drawEllipse(picture.rect())
+        painter.setPen(QPen(QColor("white"), 7, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPolyline([QPointF(12 + x, 32 - 9 * math.sin(x * math.tau / 40)) for x in range(41)])
+    return QIcon(picture)
 
 
 def _palette(c: Colours) -> QPalette:

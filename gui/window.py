@@ -14,7 +14,7 @@ from gui.microscope_tab import MicroscopeTab
 from gui.preferences import Preferences
 from gui.rejecting import Rejecting
 from gui.review.page import ReviewPage
-from gui.theme import Tone
+from gui.theme import Tone, icon
 from gui.widgets.dialogs import ask, choose_file, dismiss
 from gui.widgets.parts import PathLabel, button, column, holder, label, row, say
 from gui.widgets.toast import Toast
@@ -49,6 +49,7 @@ class Window(QMainWindow):
         timer.timeout.connect(self._show_header)
         timer.start()
         self.setWindowTitle("wormtrack")
+        self.setWindowIcon(icon())
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(FIRST_SIZE))
         self.restoreGeometry(preferences.get("layout/window", QByteArray()))
@@ -104,6 +105,7 @@ class Window(QMainWindow):
         self.stop = button("■  Stop", self.microscope.stop, "stop", "Stop the stage at once (Esc)")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._rig, self.elsewhere = PathLabel(), label(style="heading")
+        self.elsewhere.setMinimumWidth(1)
         self._rig.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         bar = row(self.tabs, self.elsewhere, self._rig, self.stop, grow=self._rig)
         bar.setContentsMargins(6, 2, 6, 3)

@@ -6,13 +6,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from gui.theme import AMBER, GREEN, RED, Tone
+from gui.theme import AMBER, GREEN, TEXT_RED, Tone
 from gui.widgets.parts import Card, column, label, row, tooltip
 from gui.wording import GRADES, clock_time
 from tracker.bench.daybook import Entry
 
-COLUMNS = ("Time", "Strain", "Worm", "Length", "Verdict")
-INKS = {Tone.GOOD: GREEN, Tone.WARNING: AMBER, Tone.BAD: RED}
+COLUMNS = ("Time", "Verdict", "Strain", "Worm", "Length")
+HINT = "Double-click to review."
+INKS = {Tone.GOOD: GREEN, Tone.WARNING: AMBER, Tone.BAD: TEXT_RED}
 
 
 class DayList(Card):
@@ -42,7 +43,7 @@ class DayList(Card):
         self.table.clear()
         self.table.addTopLevelItems([_item(*entry) for entry in entries])
         rejected = sum(rejection is not None for _, rejection in entries)
-        tally = f"{len(entries) - rejected} kept, {rejected} rejected. Double-click to review."
+        tally = f"{len(entries) - rejected} kept, {rejected} rejected"
         self.count.setText(tally if entries else "No recordings yet")
 
 
@@ -52,13 +53,13 @@ def _item(entry: Entry, rejection: str | None) -> QTreeWidgetItem:
         verdict, tone = "Rejected", Tone.BAD
     worm = entry.worm_id or entry.path.name
     item = QTreeWidgetItem(
-        [f"{entry.started:%H:%M}", entry.strain, worm, clock_time(entry.duration_s), verdict]
+        [f"{entry.started:%H:%M}", verdict, entry.strain, worm, clock_time(entry.duration_s)]
     )
     item.setData(0, Qt.ItemDataRole.UserRole, entry.path)
     item.setForeground(COLUMNS.index("Verdict"), QColor(INKS[tone]))
     findings = [finding.text for finding in entry.quality.findings] if entry.quality else []
     for index in range(len(COLUMNS)):
         item.setToolTip(
-            index, tooltip("\n".join([entry.path.name, *([rejection] if rejection else findings)]))
+            index, tooltip("\n".join([entry.path.name, *([rejection] if rejection else findings), HINT]))
         )
     return item

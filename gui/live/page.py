@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QSplitter, QWidget
 
 from drivers.errors import WormtrackError
 from gui.connection import Connection
@@ -21,7 +21,7 @@ from gui.live.view import LiveView
 from gui.preferences import Preferences
 from gui.rejecting import Rejecting
 from gui.widgets.dialogs import ask
-from gui.widgets.parts import GAP_PX, Card, Scrolling, column, holder, row
+from gui.widgets.parts import GAP_PX, Card, Scrolling, column, holder, label, row
 from gui.wording import explain, for_window
 from tracker.bench.bench import Bench
 from tracker.bench.daybook import day_folder, list_recordings
@@ -29,7 +29,7 @@ from tracker.bench.run import Phase
 from tracker.capture.status import Status
 from tracker.recording.schema import Event
 
-FRAME_MS, PANELS_MS, PLOTS_MS, DISK_MS = 25, 200, 500, 5000
+FRAME_MS, PANELS_MS, PLOTS_MS, DISK_MS = 30, 200, 500, 5000
 SHOWN_IN_BANNER = ("camera lost", "stage lost", "error")
 
 
@@ -86,15 +86,32 @@ class LivePage(QWidget):
         left = Scrolling(column(self.stage, self.camera, grow=self.stage))
         right = holder(column(scrolled := Scrolling(column(self.details)), self.run, grow=scrolled))
         top = holder(column(self.banner, self.view, grow=self.view))
-        below = _splitter(Qt.Orientation.Horizontal, (Card(column(self.speed)), 330, 1), (self.day, 430, 1))
+        below = _splitter(
+            Qt.Orientation.Horizontal,
+            (
+                Card(
+                    column(
+                        label("Speed (µm/s) over time (s)", "heading", wrap=True), self.speed, grow=self.speed
+                    )
+                ),
+                330,
+                1,
+            ),
+            (self.day, 430, 1),
+        )
         middle = _splitter(Qt.Orientation.Vertical, (top, 490, 3), (below, 170, 1))
         whole = _splitter(Qt.Orientation.Horizontal, (left, 250, 0), (middle, 770, 1), (right, 310, 0))
         below.setChildrenCollapsible(True)
         middle.setCollapsible(1, True)
+        whole.setCollapsible(0, True)
         self._splitters = {"layout/below": below, "layout/middle": middle, "layout/whole": whole}
         for name, splitter in self._splitters.items():
             splitter.restoreState(self._preferences.get(name, QByteArray()))
-        layout = row(whole)
+        panes = QScrollArea(widgetResizable=True)  # on a tiny screen these give way, and not Stop
+        panes.setFrameShape(QFrame.Shape.NoFrame)
+        panes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        panes.setWidget(whole)
+        layout = row(panes)
         layout.setContentsMargins(GAP_PX, GAP_PX, GAP_PX, GAP_PX)
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click on the background leaves a text field
@@ -161,7 +178,8 @@ class LivePage(QWidget):
     def _list_day(self) -> None:
         if bench := self._connection.bench:
             folder = day_folder(self.details.folder, bench.rig)
-            self._files.run(lambda: list_recordings(folder), self.day.show_entries)
+            unfinished = bench.run.path if bench.run and bench.is_busy else None
+            self._files.run(lambda: list_recordings(folder, unfinished), self.day.show_entries)
 
     def _adjust_camera(self, exposure_ms: float | None, gain: float | None) -> None:
         self.order(lambda bench: bench.session.adjust_camera(exposure_ms, gain))

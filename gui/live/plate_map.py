@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF, QTrans
 from PySide6.QtWidgets import QWidget
 
 from drivers.geometry import Rectangle, Vector
-from gui.theme import AMBER, BLUE, colours
+from gui.theme import AMBER, LINE_BLUE, colours
 from tracker.capture.status import Status
 from tracker.settings.calibration import Calibration
 
@@ -65,7 +65,7 @@ class PlateMap(QWidget):
             origin = to_widget.map(QPointF())
             for arm in (QPointF(4, 0), QPointF(0, 4)):
                 painter.drawLine(origin - arm, origin + arm)
-            painter.setPen(QPen(QColor(BLUE), 0))
+            painter.setPen(QPen(QColor(LINE_BLUE), 0))
             painter.drawPath(to_widget.map(path_um))
             painter.setPen(QPen(QColor(AMBER), 1.5))
             painter.drawPolygon(to_widget.map(self._field_um))

@@ -11,6 +11,8 @@ SHOWN_S = 300
 class LiveSpeed(SpeedPlot):
     def __init__(self) -> None:
         super().__init__()
+        for side in ("left", "bottom"):  # too little room; its heading says it
+            self.item.getAxis(side).showLabel(False)
         self._until_s = 0.0
 
     def show_run(self, run: Run | None) -> None:

@@ -16,6 +16,7 @@ class PathChart(Plot):
     def __init__(self) -> None:
         super().__init__("x", "y", zooms=True)
         self.item.setAspectLocked()
+        self.item.showButtons()  # the way back from zooming
         self.curve = self.add_curve()
         self.mark = pg.TargetItem(size=10, symbol="o", pen=None, brush=AMBER, movable=False)
         self.item.addItem(self.mark, ignoreBounds=True)
@@ -41,6 +42,7 @@ class Timeline(SpeedPlot):
 
     def __init__(self) -> None:
         super().__init__(zooms=True)
+        self.setMinimumHeight(125)
         self.events = {
             is_fault: pg.VTickGroup([], (0.8, 1), pg.mkPen(RED if is_fault else AMBER, width=2))
             for is_fault in (False, True)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
-from gui.theme import RED
+from gui.theme import TEXT_RED
 from gui.widgets.findings import Findings
 from gui.widgets.parts import Card, column, label, tooltip
 from gui.wording import clock_time
@@ -47,4 +47,4 @@ class Facts(Card):
             item.setData(Qt.ItemDataRole.UserRole, event.time_s)
             item.setToolTip(tooltip(event.message))
             if event.is_fault:
-                item.setForeground(QColor(RED))
+                item.setForeground(QColor(TEXT_RED))

@@ -114,7 +114,7 @@ class RangeStep(Step):
 
     def _home(self, here: bool) -> None:
         if bench := self.connection.bench:
-            self._jobs.order(lambda: bench.session.home(here=here))
+            self._jobs.order(lambda: bench.set_origin(here=here))
 
     def _expose(self) -> None:
         exposure_ms = self.exposure.value()

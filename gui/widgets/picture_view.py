@@ -44,8 +44,11 @@ class PictureView(QWidget):
         self._pan_px = QPointF()
         self._pressed_at: QPointF | None = None
         self._is_dragging = False
-        self.setMinimumSize(160, 110)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(160, 80)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setStyleSheet(
+            f"PictureView {{ background: {BACKDROP}; }}"
+        )  # Qt fills it without the interpreter
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
     def show_picture(self, picture: Picture | None, note: str = "") -> None:
@@ -75,7 +78,6 @@ class PictureView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), BACKDROP)
             if (picture := self.picture) is None:
                 painter.setPen("#aab2bd")
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.note)
@@ -147,7 +149,7 @@ class PictureView(QWidget):
 
     def _draw_scale_bar(self, painter: QPainter, um_per_px: float | None, scale: float) -> None:
         per_screen_px = (um_per_px or 1) / scale
-        longest = LONGEST_BAR_PX * per_screen_px
+        longest = min(LONGEST_BAR_PX, self.width() / 4) * per_screen_px
         decade = 10 ** math.floor(math.log10(longest))
         length = max(step * decade for step in (1, 2, 5) if step * decade <= longest)
         text = f"{length / 1000:g} mm" if length >= 1000 else f"{length:g} µm"
@@ -172,7 +174,7 @@ def _draw_worm(painter: QPainter, found: Found, transform: QTransform) -> None:
     painter.setPen(QPen(QColor(AMBER), 1))
     painter.drawRect(transform.mapRect(QRectF(*found.box).translated(-0.5, -0.5)))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(QPen(QColor(OUTLINE), 0))  # any wider line is many times slower to draw
+    painter.setPen(QPen(QColor(OUTLINE), 1))  # any wider line is many times slower to draw
     for outline_px in found.outlines_px():
         polygon = create_qpolygonf(len(outline_px))
         ndarray_from_qpolygonf(polygon)[:] = outline_px

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
-from gui.theme import BLUE, colours
+from gui.theme import LINE_BLUE, colours
 from gui.widgets.parts import column
 from tracker.bench.speed import Series
 
@@ -38,7 +38,9 @@ class Plot(QWidget):
 
     def add_curve(self, **style: Any) -> Any:
         """It is drawn again only when it or the range changes, however often a marker passes over it."""
-        curve = self.item.plot(pen=pg.mkPen(BLUE), connect="finite", **style)
+        curve = self.item.plot(
+            pen=pg.mkPen(LINE_BLUE, width=round(self.devicePixelRatioF())), connect="finite", **style
+        )
         curve.curve.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         return curve
 

@@ -196,7 +196,8 @@ def scrub(folder):
     paths = [long_recording(folder / f"{duration_s}.h5", duration_s) for duration_s in (300, 86_400)]
     with technician(folder) as user:
         (short_s, _), (long_s, opening_s) = (scrub_s(user, path) for path in paths)
-    measured = f"{long_s / short_s:.2f}× ({long_s * 1e3:.1f} against {short_s * 1e3:.1f} ms; opens in {opening_s:.1f} s)"
+    measured = f"{long_s / short_s:.2f}× ({long_s * 1e3:.1f} against {short_s * 1e3:.1f} ms)"
+    measured += f"; it opens in {opening_s:.1f} s"
     report("Scrubbing 24 hours against 5 minutes", measured, "≤ 2×", long_s <= 2 * short_s)
 
 

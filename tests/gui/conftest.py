@@ -22,6 +22,7 @@ def start(app, qtbot, tmp_path, monkeypatch):
     """Starts the window, as often as it is called, with its settings and recordings in a temporary folder."""
     monkeypatch.setenv("PYLON_CAMEMU", "1")
     windows = []
+    gc.freeze()  # so that collecting looks only at this test's objects
 
     def start():
         windows.append(window := new_window(tmp_path))
@@ -36,6 +37,7 @@ def start(app, qtbot, tmp_path, monkeypatch):
         window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()  # now, and not on some other test's worker thread
+    gc.unfreeze()
     assert not [widget for widget in app.topLevelWidgets() if widget.isVisible()]
 
 

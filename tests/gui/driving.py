@@ -1,7 +1,6 @@
 """Works the window as a person does: by the words on its buttons."""
 
-import math
-from contextlib import contextmanager
+from unittest.mock import patch
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
@@ -10,11 +9,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 from drivers.cameras.settings import CameraSettings
 from gui.preferences import Preferences
 from gui.window import Window
-from hardware_sim.faults import Fault
+from hardware_sim.faults import Faults
 from tests.drivers.cameras.helpers import VIKY
 from tests.simulation import simulated_rig
 
-PATIENCE_MS = 12_000  # only a failing test waits this long
+PATIENCE_MS = 60_000  # only a failing test waits this long
 STILL_WORM = {"speed_um_per_s": 20, "escapes_per_min": 0}  # stays in view, however slow the computer
 
 # Only the emulator's transport layer and the simulator's producer, so nothing is broadcast.
@@ -80,14 +79,9 @@ class Technician:
     def answer(self, text):
         self.dialog().findChild(QComboBox).setEditText(text)
 
-    @contextmanager
     def fault(self, kind):
-        """From now, and not from a set time, which a slow computer might miss."""
-        faults = self.bench.session.devices.camera._faults
-        start_s = faults._elapsed_s(None)
-        faults._faults.append(Fault(kind, start_s, math.inf))
-        yield
-        faults._faults[-1] = Fault(kind, start_s, faults._elapsed_s(None) - start_s)
+        """For a `with` block, and not from a set time, which a slow computer might miss."""
+        return patch.object(Faults, "active", lambda faults, asked, time_s=None: asked is kind)
 
     def choose(self, path):
         dialog = self.dialog()

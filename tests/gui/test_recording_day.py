@@ -43,7 +43,7 @@ def test_from_the_first_start_to_the_next_worm_and_the_next_start(start):
     user.see("0 kept, 1 rejected")
     assert rejection_of(run.path) == MARKUP
     item = user.live.day.table.topLevelItem(0)
-    assert item.text(1) == MARKUP
+    assert item.text(2) == MARKUP
     assert "<img" not in item.toolTip(1)
     assert_no_markup(user.window)
 

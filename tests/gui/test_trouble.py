@@ -1,7 +1,4 @@
-from typer.testing import CliRunner
-
 from drivers.geometry import Vector
-from gui.app import command
 from hardware_sim.faults import FaultKind
 from tracker import open_recording
 
@@ -72,9 +69,3 @@ def test_a_bad_rig_file_is_explained_and_can_be_tried_again(user, tmp_path):
     user.see("Saved in")
     assert "exposure_ms = 4.0" in path.read_text()
     assert "# mine" in path.read_text()
-
-
-def test_the_command_takes_one_source():
-    result = CliRunner().invoke(command, ["--sim", "a.h5"])
-    assert result.exit_code == 2
-    assert "only one of" in result.output

@@ -99,10 +99,13 @@ class Bench:
         self._check_free_to_move()
         return self.session.move_to(self.session.devices.stage.range_um.nearest(Vector()))
 
+    def set_origin(self, *, here: bool) -> Future[None]:
+        self._check_idle()
+        return self.session.home(here=here)
+
     def record(self, folder: Path, plan: Plan, settle_s: float = 0) -> Run:
         """Follow the worm, let it settle, and record it into the day's folder within `folder`."""
-        if self.is_busy:
-            raise InputError("A recording is already under way. End it first.")
+        self._check_idle()
         state = self.session.status().state
         if state in (State.CAMERA_LOST, State.STAGE_LOST):
             raise InputError(f"Cannot record with the {state}. Check its cable and power.")
@@ -118,8 +121,7 @@ class Bench:
 
     def next_worm(self) -> None:
         """Return to the origin for the next plate, unless stopped on the way."""
-        if self.is_busy:
-            raise InputError("A recording is under way. End it first.")
+        self._check_idle()
         if self.can_move:
             with suppress(CancelledError):
                 self.go_to_origin().result()
@@ -132,6 +134,10 @@ class Bench:
         if run and run.phase is Phase.RECORDING and run.elapsed_s > TRUSTED_SIZE_AFTER_S:
             bytes_per_s = run.path.stat().st_size / run.elapsed_s
         return disk_time_left_s(devices.disk, folder, bytes_per_s)
+
+    def _check_idle(self) -> None:
+        if self.is_busy:
+            raise InputError("A recording is under way. End it first.")
 
     def _check_free_to_move(self) -> None:
         """A stray click or key must not spoil a recording."""

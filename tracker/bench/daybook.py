@@ -37,9 +37,10 @@ def new_recording_path(folder: Path, experiment: Experiment) -> Path:
     return folder / experiment.file_name()
 
 
-def list_recordings(folder: Path) -> list[tuple[Entry, str | None]]:
+def list_recordings(folder: Path, but: Path | None = None) -> list[tuple[Entry, str | None]]:
     """Each recording with the reason why it was rejected, if it was. The newest comes first."""
-    entries = [_entry(path, (stat := path.stat()).st_mtime, stat.st_size) for path in folder.glob("*.h5")]
+    paths = set(folder.glob("*.h5")) - {but}
+    entries = [_entry(path, (stat := path.stat()).st_mtime, stat.st_size) for path in paths]
     entries.sort(key=lambda entry: entry.started, reverse=True)
     return [(entry, rejection_of(entry.path)) for entry in entries]
 

@@ -10,7 +10,8 @@ from drivers.camera import Image
 from tracker.finding.found import Found
 
 SAMPLED_SIDE_PX = 128
-MOST_SATURATED_SHARE = 0.02
+MOST_WHITE_SHARE = 0.02
+MOST_WHITE_WORM_SHARE = 0.3  # in dark field the gut glints, however well the light is set
 DARKEST_SHARE = 0.12  # of full scale, for the brightest part of the picture
 LEAST_CONTRAST_SHARE = 0.07  # of full scale
 LEAST_CONTRAST_NOISES = 4
@@ -36,7 +37,11 @@ def picture_flaws(image: Image, bit_depth: int, found: Found | None) -> list[Fla
     full_scale, pixels = 2**bit_depth - 1, sample(image)
     crop = image[found.box.slices] if found else pixels
     flaws = []
-    if max(np.mean(part >= 0.995 * full_scale) for part in (pixels, sample(crop))) > MOST_SATURATED_SHARE:
+    worm = crop[found.mask()] if found else pixels
+    if (
+        _white_share(pixels, full_scale) > MOST_WHITE_SHARE
+        or _white_share(worm, full_scale) > MOST_WHITE_WORM_SHARE
+    ):
         flaws.append(Flaw.SATURATED)
 
     if max(np.percentile(pixels, 99.9), np.percentile(sample(crop), 99)) < DARKEST_SHARE * full_scale:
@@ -56,6 +61,10 @@ class PictureWatch:
         self._looks.append(picture_flaws(image, bit_depth, found))
         counts = Counter(flaw for flaws in self._looks for flaw in flaws)
         return [flaw for flaw in Flaw if counts[flaw] > LOOKS / 2]
+
+
+def _white_share(pixels: Image, full_scale: int) -> float:
+    return int(np.count_nonzero(pixels >= 0.995 * full_scale)) / max(pixels.size, 1)
 
 
 def _worm_flaw(crop: Image, mask: Image, full_scale: int) -> Flaw | None:
