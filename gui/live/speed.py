@@ -5,7 +5,7 @@ import numpy as np
 from gui.widgets.plots import SpeedPlot
 from tracker.bench.run import Run
 
-SHOWN_S = 300
+SHORTEST_S, LONGEST_S = 60, 300  # of the time axis
 
 
 class LiveSpeed(SpeedPlot):
@@ -20,6 +20,6 @@ class LiveSpeed(SpeedPlot):
         until_s = float(time_s.max(initial=0))
         if until_s != self._until_s:
             self._until_s = until_s
-            span_s = min((run and run.plan.duration_s) or SHOWN_S, SHOWN_S)
+            span_s = min(max(until_s, SHORTEST_S), (run and run.plan.duration_s) or LONGEST_S, LONGEST_S)
             from_s = max(until_s - span_s, float(time_s.min(initial=until_s)))
             self.show_speed(time_s, speed, from_s, from_s + span_s)

@@ -81,7 +81,11 @@ class Technician:
 
     def fault(self, kind):
         """For a `with` block, and not from a set time, which a slow computer might miss."""
-        return patch.object(Faults, "active", lambda faults, asked, time_s=None: asked is kind)
+
+        def is_on(faults, asked, time_s=None):
+            return asked is kind
+
+        return patch.multiple(Faults, active=is_on, struck=is_on)
 
     def choose(self, path):
         dialog = self.dialog()
