@@ -29,7 +29,7 @@ from tracker.bench.run import Phase
 from tracker.capture.status import Status
 from tracker.recording.schema import Event
 
-FRAME_MS, PANELS_MS, PLOTS_MS, DISK_MS = 30, 200, 500, 5000
+FRAME_MS, PANELS_MS, PLOTS_MS, DISK_MS = 28, 200, 500, 5000
 SHOWN_IN_BANNER = ("camera lost", "stage lost", "error")
 
 

@@ -32,7 +32,6 @@ class Picture:
 
 class PictureView(QWidget):
     clicked = Signal(float, float)  # a pixel of the image
-    zoomed = Signal()
 
     def __init__(self, note: str = "") -> None:
         super().__init__()
@@ -60,7 +59,6 @@ class PictureView(QWidget):
         before = self._to_image(about) if about else QPointF()
         self.zoom = min(max(self.zoom * factor, 1), MOST_ZOOM)
         self._pan_by(before - self._to_image(about) if about else QPointF())
-        self.zoomed.emit()
 
     def fit(self) -> None:
         self.zoom_by(0)

@@ -21,6 +21,8 @@ def app(qapp):
 def start(app, qtbot, tmp_path, monkeypatch):
     """Starts the window, as often as it is called, with its settings and recordings in a temporary folder."""
     monkeypatch.setenv("PYLON_CAMEMU", "1")
+    monkeypatch.setattr("gui.live.page.PANELS_MS", 50)  # less to wait for
+    monkeypatch.setattr("gui.live.page.PLOTS_MS", 150)
     windows = []
     gc.freeze()  # so that collecting looks only at this test's objects
 

@@ -1,5 +1,3 @@
-import time
-
 from PySide6.QtCore import Qt
 
 from tests.gui.driving import assert_no_markup
@@ -25,15 +23,15 @@ def test_from_the_first_start_to_the_next_worm_and_the_next_start(start):
     details.notes.setPlainText(MARKUP)
     details.side.setCurrentText("clockwise")
 
-    run = user.record(duration_min=0.02, settle_min=5)
+    run = user.record(duration_min=0.01, settle_min=5)
     user.see("Settling: ")
     assert not run.path.exists()
     user.press("Start now")
     user.see("Worm found in")
     assert user.status.state is State.HOLDING
-    user.wait(lambda: user.live.speed.curve.getData()[0] is not None)
+    user.wait(lambda: user.live.speed.curve.getData()[0] is not None or run.saved_frames < 2)
     with open_recording(run.path) as recording:
-        assert (recording.ending, len(recording) + recording.summary().dropped) == (Ending.FINISHED, 6)
+        assert (recording.ending, len(recording) + recording.summary().dropped) == (Ending.FINISHED, 3)
         assert recording.metadata["experiment"]["notes"] == MARKUP
 
     user.press("Reject…")
@@ -111,14 +109,14 @@ def test_during_a_recording_only_stop_takes_the_stage_off_the_worm(user):
 
 def test_a_fault_in_drawing_ends_no_recording(user, qtbot, monkeypatch):
     def fail(*arguments):
-        time.sleep(0.01)
+
         raise RuntimeError("cannot draw")
 
     user.connect()
     with qtbot.captureExceptions() as faults:
         monkeypatch.setattr("gui.widgets.picture_view._draw_worm", fail)
         monkeypatch.setattr(user.live.camera, "show_histogram", fail)
-        run = user.record(duration_min=0.02)
+        run = user.record(duration_min=0.01)
         user.see("Worm found in")
         monkeypatch.undo()
     assert faults

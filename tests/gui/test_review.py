@@ -68,6 +68,17 @@ def test_odd_recordings_open_and_other_files_are_explained(user, tmp_path):
     user.see("px.h5")
 
 
+def test_a_damaged_frame_hides_no_other(user, tmp_path):
+    path = write_recording(tmp_path / "a.h5")
+    path.write_bytes(path.read_bytes().replace(bytes([20]) * 384, bytes(384)))
+    user.window.open_recording(path)
+    user.see("Started")
+    user.review.transport.slider.setValue(20)
+    assert user.review.picture.note == "This frame is damaged"
+    user.review.transport.slider.setValue(21)
+    assert shown_frame(user.review) == 21
+
+
 def test_export_never_overwrites_and_can_be_cancelled(user, tmp_path):
     user.window.open_recording(write_recording(tmp_path / "a.h5"))
     user.see("Good recording")

@@ -13,21 +13,17 @@ def test_each_lost_thing_shows_its_next_step(user):
     with user.fault(FaultKind.CABLE_PULLED):
         user.see("Stage lost\nCheck its cable")
     user.see("Stage at rest")
-
-    user.bench.session.move_to(Vector(4000, 0)).result()
-    user.see("No worm found")
-    user.press("Record")
-    user.press("Search and record")
-    user.see("Searching for the worm")
-
-
-def test_a_lost_origin_is_set_again_from_the_banner(user):
-    user.connect()
     user.bench.session._pilot().command(lambda stage, cancel: stage.forget_origin())
     user.see("The stage has no origin")
     user.press("Set origin…")
     user.press("Set origin")
     user.see("Stage at rest")
+
+    user.bench.session.move_to(Vector(0, 2000)).result()
+    user.see("No worm found")
+    user.press("Record")
+    user.press("Search and record")
+    user.see("Searching for the worm")
 
 
 def test_a_full_disk_ends_the_recording_with_its_reason(user):

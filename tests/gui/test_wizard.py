@@ -113,3 +113,12 @@ def test_a_fixed_camera_skips_the_moving_steps(user, tmp_path):
     user.press("Cancel")
     user.see("Welcome")
     assert not (tmp_path / "documents").exists()
+
+
+def test_a_driver_file_can_be_added(user, tmp_path):
+    user.press("Set up my microscope")
+    for name in ("gone.cti", "scope.cfg"):
+        user.press("Add a file…")
+        user.choose(tmp_path / name)
+    user.see("There is no GenTL producer")
+    assert "scope.cfg" in step(user).list.item(0).text()
