@@ -1,7 +1,9 @@
 """How often the finder's crop is right, how near its centroid is to the truth, and how fast it is."""
 
 import math
+import tempfile
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -9,6 +11,7 @@ import numpy as np
 from drivers.geometry import Vector
 from tests.benchmarks.report import report
 from tests.shared import SHARED, shared_tool
+from tests.simulation import simulate, simulated_rig
 from tests.tracker.finding.drawing import Simulated
 from tests.tracker.finding.footage import CLIPS, draw_scene, read_clip, share_right
 from tracker.finding.finder import WormFinder
@@ -49,23 +52,50 @@ def seconds_per_frame(find, frames):
     return (time.process_time() - start_s) / len(frames)
 
 
+def compare_speed(name, method, frames, target):
+    there_and_back = (frames + frames[::-1]) * 2  # the worm never jumps, and never stands still
+    find, baseline = WormFinder(method).find, shared_tool("baselines").find
+    assert all(find(frame) for frame in there_and_back)
+    # In turns, so that other work on the computer slows both alike.
+    rounds = [
+        (seconds_per_frame(find, there_and_back), seconds_per_frame(baseline, frames[::6]))
+        for _ in range(ROUNDS)
+    ]
+    own_s, baseline_s = np.min(rounds, axis=0)
+    ratio = baseline_s / own_s
+    measured = f"{ratio:.1f}× ({own_s * 1e3:.3f} ms against {baseline_s * 1e3:.1f} ms)"
+    report(f"{method} finder {name}", measured, f"≥ {target}×", ratio >= target)
+
+
+def steered_frames(seed):
+    """The camera's frames in the third second of a recording on the default simulator."""
+    images = []
+
+    def keep_images(devices):
+        grab = devices.camera.grab
+
+        def kept_grab(timeout_s):
+            if frame := grab(timeout_s):
+                images.append(frame.image.copy())
+            return frame
+
+        devices.camera.grab = kept_grab
+
+    with tempfile.TemporaryDirectory() as folder:
+        simulate(Path(folder) / "a.h5", simulated_rig(seed=seed), 3, prepare=keep_images)
+    return images[-30:]
+
+
 def speed():
-    scenes, baselines = shared_tool("hard_scenes"), shared_tool("baselines")
+    scenes = shared_tool("hard_scenes")
     for shape, worm_px, auto_target in SPEED_CASES:
         frames = [frame for frame, _ in scenes.frames(scenes.Scene(shape, worm_px, vignette=0.05), seed=0)]
-        there_and_back = (frames + frames[::-1]) * 2  # the worm never jumps, and never stands still
         for method, target in (("auto", auto_target), ("published", PUBLISHED_SPEED)):
-            find = WormFinder(method).find
-            assert all(find(frame) for frame in there_and_back)
-            # In turns, so that other work on the computer slows both alike.
-            rounds = [
-                (seconds_per_frame(find, there_and_back), seconds_per_frame(baselines.find, frames[::6]))
-                for _ in range(ROUNDS)
-            ]
-            own_s, baseline_s = np.min(rounds, axis=0)
-            ratio = baseline_s / own_s
-            measured = f"{ratio:.1f}× ({own_s * 1e3:.3f} ms against {baseline_s * 1e3:.1f} ms)"
-            report(f"{method} finder at {shape[1]}×{shape[0]}", measured, f"≥ {target}×", ratio >= target)
+            compare_speed(f"at {shape[1]}×{shape[0]}", method, frames, target)
+    for seed in SEEDS[:3]:
+        compare_speed(
+            f"on the simulator at 640×480, seed {seed}", "auto", steered_frames(seed), SPEED_CASES[0][2]
+        )
 
 
 def main():

@@ -5,8 +5,9 @@ from tracker.finding.contact import own_part
 from tracker.finding.found import Box
 from tracker.finding.search import SURE_SCORE, Sighting
 
-BENT_SHARE = 0.08  # of its length, by which its box must change
+BENT_SHARE = 0.04  # of its length, by which its box must change
 SETTLING_FRAMES = 10
+SIZING_FRAMES = 4  # a first sight may be blurred, or of a part
 # Of its usual area. The first is more than uncoiling, a track or a few eggs add.
 CONTACT_AREAS, PARTED_AREAS = 1.4, 1.12
 
@@ -24,6 +25,7 @@ class Animal:
         self.has_bent = False
         self.in_company = False
         self._chosen_by_user = chosen_by_user
+        self._whole_frames = 0  # in which no edge cut it
         self._first_whole: Box | None = None
 
     @property
@@ -38,7 +40,7 @@ class Animal:
 
     def is_too_small_for(self, body: Body) -> bool:
         areas = PARTED_AREAS if self.in_company else CONTACT_AREAS
-        known = self.is_settled and self._first_whole is not None
+        known = self.is_settled and self._whole_frames >= SIZING_FRAMES
         return known and body.area_px > areas * self.guess.area_px
 
     def learn(self, body: Body) -> None:
@@ -55,12 +57,13 @@ class Animal:
 
     def _learn_looks(self, body: Body) -> None:
         _, bright, width_px, area_px, contrast, _ = self.guess
-        if self._first_whole is None:
+        if not self._whole_frames:
             area_px = max(area_px, body.area_px)
         elif not body.cut_px:
             area_px = _toward(area_px, body.area_px, RISING if body.area_px > area_px else FALLING)
         width_px = _toward(width_px, body.width_px, RISING / 2 if body.width_px > width_px else FALLING)
         self.guess = Guess(body.box, bright, width_px, area_px, _toward(contrast, body.contrast, RISING / 2))
+        self._whole_frames += not body.cut_px
         if not (body.cut_px or self.has_bent):
             first = self._first_whole = self._first_whole or body.box
             change_px = max(abs(body.box.width - first.width), abs(body.box.height - first.height))

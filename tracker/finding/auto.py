@@ -8,16 +8,19 @@ from tracker.finding.animal import Animal
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Found, Point
 from tracker.finding.search import Sighting, search
-from tracker.finding.segment import STRICT_SHARE
 from tracker.finding.window import look_everywhere, look_near, step_for
 
 ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
 ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
 RIVAL_MERITS = 2  # of two objects, one with this many times the other's merit is the worm
 GROWN_AREAS = 1.3  # of its usual area; more than a change of posture gives
+STRONG_AREAS = 0.5  # of its usual area; without its pale parts and soft outline it is no smaller
+THINNED_WIDTHS = 0.88  # of its usual width; a track that joins it makes it thinner on average
+SPOILED_SHARE = 0.85  # of its strong parts' wormlikeness; a track or a shadow lowers it, and a head does not
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
 REVIEW_FRAMES = 100  # between searches for something better than an object that is not proven
-MARGIN_WIDTHS, MARGIN_LENGTHS, MARGIN_PX = 1.2, 0.07, 3  # a tip too pale to see is no longer than this
+# Room for a tip too pale to see. Tips tend to point along the box's longer side, so that gets more.
+MARGIN_WIDTHS, MARGIN_SIDES, MARGIN_PX = 0.5, 0.15, 8
 
 
 class AutoFinder:
@@ -89,21 +92,24 @@ class AutoFinder:
 
 def _found(body: Body, animal: Animal) -> Found:
     """In company the crop holds both animals, so that it loses nothing, but the centroid is this one's."""
-    width_px = animal.guess.width_px
-    margin_px = max(MARGIN_WIDTHS * width_px, MARGIN_LENGTHS * animal.guess.area_px / width_px) + MARGIN_PX
-    crop = body.box.grown(margin_px, body.view.frame_shape)
+    box, margin_px = body.box, MARGIN_WIDTHS * animal.guess.width_px + MARGIN_PX
+    share = MARGIN_SIDES * min(max(box.width, box.height) / body.length_px, 1)  # a coil tucks its tips in
+    crop = box.grown_by(margin_px + share * box.width, margin_px + share * box.height, body.view.frame_shape)
     centroid_px, area_px = animal.cover.centroid_and_area()
     return Found(crop, centroid_px, area_px, body.cut_px > 0, animal.in_company, animal.cover)
 
 
 def _look_again(frame: Image, guess: Guess) -> Body | None:
-    """The body where it last was, without anything paler that has suddenly joined it."""
+    """The body where it last was, without a track or a shadow that has joined it."""
     body = look_near(frame, guess)
-    if body is None or body.area_px > GROWN_AREAS * guess.area_px:
-        strict = look_near(frame, guess._replace(palest_share=STRICT_SHARE))
-        if strict and 1 / GROWN_AREAS < strict.area_px / guess.area_px < GROWN_AREAS:
-            return strict
-    return body
+    grown = body is None or body.area_px > GROWN_AREAS * guess.area_px
+    if body and not grown and body.width_px > THINNED_WIDTHS * guess.width_px:
+        return body
+    strict = look_near(frame, guess._replace(strict=True))
+    if strict is None or not STRONG_AREAS < strict.area_px / guess.area_px < GROWN_AREAS:
+        return body
+    # Judged by this frame alone, since a size learned without the head would keep the head out for good.
+    return body if body and judge.wormlikeness(body) > SPOILED_SHARE * judge.wormlikeness(strict) else strict
 
 
 def _find_again(frame: Image, animal: Animal) -> Body | None:

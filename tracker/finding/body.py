@@ -19,7 +19,7 @@ class Guess(NamedTuple):
     width_px: float
     area_px: float
     contrast: float
-    palest_share: float = segment.PALEST_SHARE  # of the contrast; nothing paler is taken for a part of it
+    strict: bool = False  # leave out what is pale or broad, which parts a body from a track or a shadow
 
 
 class Body(NamedTuple):
@@ -48,10 +48,8 @@ class Body(NamedTuple):
 
     def cover(self) -> Patch:
         """How much of each pixel it covers, 0 to 255, which places its outline finer than the mask does."""
-        contrast = self.view.contrast
-        place = self.place.grown(1, contrast.pixels.shape)
-        cover = segment.coverage(contrast.pixels[place.slices], self.mask_in(place))
-        return Patch(cover, contrast.box_in_frame(*place))
+        contrast = self.view.contrast.pixels[self.place.slices]
+        return Patch(segment.coverage(contrast, self.mask.pixels), self.mask.box)
 
     def distance_px(self, point_px: Point) -> float:
         """From the point to its nearest pixel."""

@@ -32,11 +32,15 @@ class Box(NamedTuple):
 
     def grown(self, margin_px: float, shape: tuple[int, ...]) -> "Box":
         """With a margin all round, as far as a frame of this shape allows."""
-        margin = round(margin_px)
-        x, y = max(self.x - margin, 0), max(self.y - margin, 0)
-        right = min(self.x + self.width + margin, shape[1])
-        bottom = min(self.y + self.height + margin, shape[0])
-        return Box(x, y, right - x, bottom - y)
+        return self.grown_by(margin_px, margin_px, shape)
+
+    def grown_by(self, x_px: float, y_px: float, shape: tuple[int, ...]) -> "Box":
+        across, down = round(x_px), round(y_px)
+        x, y, width, height = self
+        left, top = max(x - across, 0), max(y - down, 0)
+        return Box(
+            left, top, min(x + width + across, shape[1]) - left, min(y + height + down, shape[0]) - top
+        )
 
     def rounded(self, step_x: int, step_y: int, shape: tuple[int, ...]) -> "Box":
         """Enlarged to sides that the steps divide, as far as a frame of this shape allows."""

@@ -30,6 +30,8 @@ def evidence(body: Body) -> Iterator[tuple[str, float]]:
     yield "not a thread", ramp(slenderness, LONGEST_WIDTHS, LONGEST_WIDTHS / 2)
     yield "long enough", ramp(body.length_px, 15, 25)  # not dust
     yield "strong", strength(body.contrast)
+    yield "no faint trail", ramp(body.contrast, 18, 36) if body.cut_px else 1  # tracks run out of view
+    yield "no glint", ramp(body.contrast, 15, 90) if body.view.bright else 1  # not a track's bright floor
     yield "open", _openness(body)  # not text
     yield "ends", _ends(body)  # not a track or the lawn's edge
     yield "stands out", standing_out(body)  # not one of many, as in a rough lawn

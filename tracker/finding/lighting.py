@@ -5,12 +5,19 @@ from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
+from numpy.typing import NDArray
 
 from drivers.camera import Image
 from tracker.finding.found import Box, Bytes, Patch
 
 THICKEST_WIDTHS = 4  # a tight coil is about three body widths across; anything thicker is background
-DIMMEST_LIGHT = 16  # of 255; dividing by less would turn noise into contrast
+DIMMEST_LIGHT = 40  # of 255; dividing by less would turn noise into contrast
+STEEP_SHARE = 0.02  # of the light, lost over one body width
+GRID, DEGREE = 16, 6  # samples a side, and the polynomial that is fitted to them
+# Of the light's spread, and of the light itself. A step, such as the rim, leaves more than a vignette does.
+MISFIT_SHARE, MOST_MISFIT = 0.22, 0.08
+LEVELLED_GREY = 170  # leaves room for what is brighter than the fit
 VECTOR_PX = 32  # OpenCV filters rows of a multiple of this length twice as fast as others
 
 
@@ -72,6 +79,20 @@ def even_out(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False
     without anything worm-sized of this one. Unlike a blur, that keeps steps such as the plate's rim in place.
     What lies along the image's edge is taken to go on beyond it, unless the body is known to be `at_edge`.
     """
+    if bright:  # scattered light adds to the background, where absorption multiplies it
+        background = _background(pixels, width_px, bright, at_edge)
+        brightest = max(int(pixels.max()), DIMMEST_LIGHT)
+        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(pixels, background), alpha=255 / brightest))
+    background = _background(pixels, width_px, bright, at_edge=False)
+    if (shading := _steep_shading(background, width_px)) is not None:
+        pixels = cast(Bytes, cv2.divide(pixels, shading, scale=LEVELLED_GREY, dtype=cv2.CV_8U))
+    if at_edge or shading is not None:
+        background = _background(pixels, width_px, bright, at_edge)
+    light = cv2.max(background, (DIMMEST_LIGHT,))
+    return cast(Bytes, cv2.divide(cv2.subtract(background, pixels), light, scale=255))
+
+
+def _background(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -> Bytes:
     thin, thick = odd(width_px), odd(THICKEST_WIDTHS * width_px)
     toward, away = (cv2.dilate, cv2.erode) if bright else (cv2.erode, cv2.dilate)
     rows, columns = pixels.shape
@@ -79,9 +100,25 @@ def even_out(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False
     right = 0 if at_edge else pad + -(columns + 2 * pad) % VECTOR_PX
     padded = cv2.copyMakeBorder(toward(pixels, square(thin)), pad, pad, pad, right, cv2.BORDER_REPLICATE)
     background = toward(away(padded, square(thin + thick - 1)), square(thick))
-    background = background[pad : pad + rows, pad : pad + columns]
-    if bright:  # scattered light adds to the background, where absorption multiplies it
-        brightest = max(int(pixels.max()), DIMMEST_LIGHT)
-        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(pixels, background), alpha=255 / brightest))
-    light = cv2.max(background, np.full(pixels.shape, DIMMEST_LIGHT, np.uint8))
-    return cast(Bytes, cv2.divide(cv2.subtract(background, pixels), light, scale=255))
+    return cast(Bytes, background[pad : pad + rows, pad : pad + columns])
+
+
+def _steep_shading(background: Bytes, width_px: float) -> MatLike | None:
+    """A smooth fit to the light, if it falls so steeply that a body is no darker than the agar beside it."""
+    grid = cv2.resize(background, (GRID, GRID))
+    least, most, _, _ = cv2.minMaxLoc(grid)
+    if (most - least) * width_px <= STEEP_SHARE * most * max(background.shape):
+        return None
+    light = np.log(np.maximum(grid, DIMMEST_LIGHT), dtype=np.float32).ravel()
+    fit = _smooth_fit() @ light
+    if np.std(light - fit) > min(MISFIT_SHARE * np.std(light), MOST_MISFIT):
+        return None
+    return cv2.resize(np.exp(fit).reshape(GRID, GRID), background.shape[::-1], interpolation=cv2.INTER_CUBIC)
+
+
+@cache
+def _smooth_fit() -> NDArray[np.float32]:
+    """Takes the values on the grid to those of the nearest polynomial."""
+    y, x = np.indices((GRID, GRID)).reshape(2, -1) / GRID
+    terms = np.stack([x**i * y**j for i in range(DEGREE + 1) for j in range(DEGREE + 1 - i)], axis=1)
+    return np.asarray(terms @ np.linalg.pinv(terms), np.float32)

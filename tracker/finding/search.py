@@ -8,13 +8,13 @@ from drivers.camera import Image
 from tracker.finding import judge, segment
 from tracker.finding.body import Body, body_of
 from tracker.finding.found import Box, Patch, Point
+from tracker.finding.lettering import is_lettering
 from tracker.finding.lighting import View, shrink, view_of
 from tracker.finding.shape import pieces, ribbon
 from tracker.finding.window import looks_again
 
 LEVEL_WIDTH_PX = 4  # each level of the pyramid looks for bodies of about this many of its pixels across
 MOST_LOOKS = 8
-GOOD_LEAD_SCORE = 0.4
 SURE_SCORE = 0.55  # tracks, shadows and text seldom reach this
 
 
@@ -39,15 +39,13 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
     quarter_px = max(frame.shape) / 4
     leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))
     sightings: list[Sighting] = []
-    for lead, promise in leads[:MOST_LOOKS]:
-        shares = [segment.PALEST_SHARE]
-        if promise > GOOD_LEAD_SCORE:  # if it disappoints, it may have run together with something paler
-            shares.append(segment.STRICT_SHARE)
-        for palest_share in shares:
+    for lead, _ in leads[:MOST_LOOKS]:
+        for strict in (False, True):  # if it disappoints, it may have run together with something paler
             if not any(score >= SURE_SCORE and _within(lead, body) for body, score in sightings):
-                looks = looks_again(frame, lead, palest_share)
+                looks = looks_again(frame, lead, strict)
                 sightings += [Sighting(body, judge.wormlikeness(body)) for body in looks]
-    return _distinct([sighting for sighting in sightings if sighting.score >= least_score])
+    distinct = _distinct([sighting for sighting in sightings if sighting.score >= least_score])
+    return [sighting for sighting in distinct if not is_lettering(frame, sighting.body.box)]
 
 
 def _pyramid(frame: Image, step_px: int) -> Iterator[Patch]:

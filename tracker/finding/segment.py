@@ -11,10 +11,10 @@ from tracker.finding.lighting import odd, square
 
 SIGMAS = 3
 CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
-PALEST_SHARE = 0.22  # a head or a tail
+PALEST_SHARE = 0.16  # a head or a tail
 STRICT_SHARE = 0.5  # in its place, where a body has run together with a track or a shadow
 TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it
-TIPS_SQUARE_WIDTHS = 2  # the area of a pale head and tail
+TIPS_SQUARE_WIDTHS = 3  # the area of a pale head and tail
 FAINTEST = 12  # of 255
 
 # From a pixel's share of the contrast beside it. The flat ends absorb noise and the body's texture.
@@ -47,14 +47,15 @@ def candidates(contrast: Bytes, width_px: float) -> Bytes:
     return _closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
 
 
-def bodies(contrast: Bytes, level: float, width_px: float, palest_share: float = PALEST_SHARE) -> Bytes:
+def bodies(contrast: Bytes, level: float, width_px: float, strict: bool) -> Bytes:
     """Bodies of this contrast and width: their cores, grown down to the background's mean + 3σ.
 
     A pale head must not count as background, so that starts two widths from a core. Only what is thinner
     than a body, such as the wall of a track, counts from nearer by.
     """
     core = _closed(above(contrast, CORE_SHARE * level))
-    pale, apart = above(contrast, palest_share * level), ~near(core, 0.7 * width_px)
+    pale = above(contrast, (STRICT_SHARE if strict else PALEST_SHARE) * level)
+    apart = ~near(core, 0.7 * width_px)
     if cv2.countNonZero(pale & apart) < TIPS_SQUARE_WIDTHS * width_px**2:  # there is nothing to run into
         return core | pale
     mean, deviation = statistics(contrast, ~near(core, 2 * width_px))

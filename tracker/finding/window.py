@@ -13,6 +13,7 @@ from tracker.finding.shape import LONGEST_WIDTHS, Piece, pieces
 WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
 FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
+STRICT_WIDTHS = 0.6  # a strict look is for a body this much thinner, so that more of a shadow is background
 TRIES = 4
 WHOLE_SHARE = 0.85  # of its usual area; a body with less may be in pieces
 
@@ -27,8 +28,10 @@ def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) 
     window = guess.box.grown(margin_px, frame.shape)
     if min(window.width, window.height) <= 0:  # the frames have become smaller
         return None
+    # What lies along the edge is hidden until it is looked for, so the last box may have stopped short of it.
+    at_edge = guess.box.grown(guess.width_px / 2, frame.shape).touches_edge(frame.shape)
     for _ in range(TRIES):
-        body = _look_in(frame, window, guess, guess.box.touches_edge(frame.shape))
+        body = _look_in(frame, window, guess, at_edge)
         if body is None or window.holds(body.box.grown(margin_widths / 2 * guess.width_px, frame.shape)):
             return body
         if body.length_px > LONGEST_WIDTHS * body.width_px:
@@ -44,10 +47,10 @@ def look_everywhere(frame: Image, guess: Guess) -> Body | None:
     return body and look_near(frame, guess._replace(box=body.box))
 
 
-def looks_again(frame: Image, rough: Body, palest_share: float) -> Iterator[Body]:
+def looks_again(frame: Image, rough: Body, strict: bool) -> Iterator[Body]:
     """An object measured anew at the scale and contrast that it last gave, until they hold still."""
     for _ in range(TRIES - 1):
-        body = look_near(frame, rough.guess._replace(palest_share=palest_share), FIRST_MARGIN_WIDTHS)
+        body = look_near(frame, rough.guess._replace(strict=strict), FIRST_MARGIN_WIDTHS)
         if body is None:
             return
         if _change(body.width_px, rough.width_px) < 0.5:  # otherwise it was looked at on the wrong scale
@@ -64,10 +67,9 @@ def _change(new: float, old: float) -> float:
 def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | None:
     step_px = step_for(guess.width_px)
     window = window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape)
-    view = view_of(
-        shrink(frame, window, step_px), guess.width_px / step_px, guess.bright, frame.shape, at_edge
-    )
-    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.palest_share)
+    width_px = guess.width_px / step_px * (STRICT_WIDTHS if guess.strict else 1)
+    view = view_of(shrink(frame, window, step_px), width_px, guess.bright, frame.shape, at_edge)
+    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.strict)
     found = pieces(mask, 3 * view.width_px)
     if len(found) > 1:
         core = segment.CORE_SHARE * guess.contrast

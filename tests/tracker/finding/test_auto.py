@@ -18,7 +18,7 @@ def assert_is(found, cover, within_px=1.0):
     body = Box(*cv2.boundingRect((cover > 0.5).view(np.uint8)))
     assert found is not None
     assert found.box.holds(body.grown(3, cover.shape))
-    assert max(found.box[2:]) < 1.4 * max(body[2:]) + 24
+    assert max(found.box[2:]) < 1.5 * max(body[2:]) + 24
     assert math.dist(found.centroid_px, centroid(cover)) < within_px
 
 
@@ -61,6 +61,37 @@ def test_a_pale_head_counts_in_full():
     found = WormFinder().find(expose(plate(), cover * paleness))
     assert_is(found, cover, within_px=1.5)
     assert math.dist(centroid(cover), centroid(cover * paleness)) > 5
+
+
+def test_a_very_pale_head_is_in_the_crop():
+    cover = worm(160, 120, 240, heading=0)
+    paleness = np.interp(np.arange(SHAPE[1]), (205, 215), (1.2, 0.24))
+    assert_is(WormFinder().find(expose(plate(), cover * paleness)), cover, within_px=5)
+
+
+def test_a_head_that_was_hidden_at_first_is_taken_back():
+    finder = WormFinder()
+    for i in range(24):
+        cover = worm(160, 120, 220, phase=0.3 * i, heading=0)
+        paleness = np.interp(np.arange(SHAPE[1]), (193, 198), (1, 0.4 * (i >= 12)))
+        found = finder.find(expose(plate(), cover * paleness, seed=i))
+        if i >= 12:
+            assert_is(found, cover, within_px=2)
+
+
+@pytest.mark.parametrize("y", [120, 175])
+def test_keeps_all_of_a_large_worm_in_steeply_falling_light(y):
+    finder, light = WormFinder(), plate(vignette=0.9)
+    for i in range(6):
+        cover = worm(160, y, 340, phase=0.3 * i, heading=0)
+        assert_is(finder.find(expose(light, 0.7 * cover, seed=i)), cover, within_px=4)
+
+
+def test_finds_a_small_worm_on_the_edge_of_a_lawn():
+    cover = worm(160, 120, 40, heading=0.8)
+    edge = 0.6 * np.exp(-(((np.arange(SHAPE[0])[:, None] - 120) / 12) ** 2))
+    shade = cv2.GaussianBlur(0.6 * cover, (0, 0), 1)
+    assert_is(WormFinder().find(expose(plate(), edge, shade)), cover, within_px=2)
 
 
 def test_a_coil_keeps_its_hole():
@@ -108,6 +139,14 @@ def test_is_not_fooled_by(name):
     assert WormFinder().find(expose(plate(), distraction(name))) is None
     cover = worm(170, 130)
     assert_is(WormFinder().find(expose(plate(), distraction(name), cover)), cover)
+
+
+@pytest.mark.parametrize("text", ["N2 day 1", "fps: 30.0", "x=1203 y=884", "Frame 1234"])
+@pytest.mark.parametrize("dark_field", [False, True])
+def test_burnt_in_text_is_no_worm(text, dark_field):
+    ink = cv2.putText(np.zeros(SHAPE, np.uint8), text, (20, 40), 0, 0.8, 255, 1, cv2.LINE_AA) / 255
+    frame = expose(0.1 * plate() + 0.85 * ink) if dark_field else expose(plate(), 1.9 * ink)
+    assert WormFinder().find(frame) is None
 
 
 def test_finds_a_pale_worm_among_darker_eggs():
@@ -226,3 +265,9 @@ def test_simulated_tracks_are_no_worm():
         frame, _ = world.frame_at(40, place_um)
         assert finder.find(frame) is None
         assert WormFinder().find(frame) is None
+
+
+def test_a_faint_track_that_runs_out_of_view_is_no_worm():
+    world = Simulated(seed=13)
+    world.scene.worm.shift(11_000j)
+    assert WormFinder().find(world.frame_at(0, Vector(0, 0))[0]) is None
