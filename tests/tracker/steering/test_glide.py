@@ -5,7 +5,6 @@ import numpy as np
 from tests.benchmarks.stages import count_corrections
 from tests.simulation import rms, simulate, simulated_rig
 from tracker.settings.checking import changed
-from tracker.steering import plate_check
 
 
 def test_it_corrects_fifty_times_a_second_and_holds_the_worm_close(tmp_path):
@@ -27,8 +26,7 @@ def test_saved_frames_stay_sharp_when_following_would_blur_them(tmp_path):
     assert not run["blurred"].any()
 
 
-def test_a_changed_zoom_is_noticed_without_stopping(tmp_path, monkeypatch):
-    monkeypatch.setattr(plate_check, "EVERY_S", 1)
+def test_a_changed_zoom_is_noticed_without_stopping(tmp_path):
     run = simulate(
         tmp_path / "a.h5", simulated_rig(10, seed=1, controller="zaber", faults=["zoom-changed@2"]), 9
     )
