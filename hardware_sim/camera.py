@@ -11,6 +11,7 @@ from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
 from hardware_sim.faults import FaultKind, Faults
+from hardware_sim.host import Host
 from hardware_sim.scene import Scene, Truth
 from hardware_sim.sensor import Sensor
 from hardware_sim.settings import SimSettings
@@ -40,6 +41,7 @@ class SimulatedCamera(Camera):
             )
         self._clock = clock
         self._faults = faults
+        self._host = Host(faults)
         self._stage_um_at = stage_um_at
         self._delay_s = world.delay_ms / 1000
         self.scene = Scene(world, faults, clock.now())
@@ -60,6 +62,7 @@ class SimulatedCamera(Camera):
         self._counter = FrameCounter()
 
     def close(self) -> None:
+        self._host.set_clock(jumped=False)
         self._opened_s = None
 
     def adjust(self, exposure_ms: float | None = None, gain: float | None = None) -> None:
@@ -74,6 +77,7 @@ class SimulatedCamera(Camera):
     def grab(self, timeout_s: float) -> Frame | None:
         if self._opened_s is None:
             raise CameraError("The simulated camera is not open.")
+        self._host.act()
         deadline_s = self._clock.now() + timeout_s
         overwritten = (self._clock.now() - BUFFER_S - self._opened_s) * self.info.frame_rate_hz
         self._index = max(self._index, math.floor(overwritten))
@@ -92,8 +96,10 @@ class SimulatedCamera(Camera):
 
     def _expose(self, start_s: float) -> Image:
         exposure_s = self.info.exposure_s
-        positions_um = self._stage_um_at(start_s), self._stage_um_at(start_s + exposure_s)
-        light, self.truth = self.scene.render(start_s + exposure_s / 2, *positions_um)
+        from_um, middle_um, to_um = (self._stage_um_at(start_s + share * exposure_s) for share in (0, 0.5, 1))
+        # The smear is drawn even, so centre it on the mean position (by Simpson's rule).
+        lean_um = (middle_um - (from_um + to_um) * 0.5) * (2 / 3)
+        light, self.truth = self.scene.render(start_s + exposure_s / 2, from_um + lean_um, to_um + lean_um)
         return self._sensor.read(light, exposure_s / WELL_LIT_S * 10 ** ((self.info.gain or 0) / 20))
 
     def _is_lost(self, index: int, time_s: float) -> bool:

@@ -7,7 +7,7 @@ from drivers.stages.grbl import ORIGIN_MARK, GrblStage
 from drivers.stages.origin_note import Origin, OriginNote
 from drivers.stages.settings import USUAL_BAUD, StageSettings
 from drivers.stages.smc1n import Smc1nStage
-from drivers.stages.x_setup import origin_mark
+from drivers.stages.x_setup import origin_marks
 from drivers.stages.zaber import ZaberStage, describe_devices
 from hardware_sim.controller import Controller
 from hardware_sim.faults import Faults
@@ -51,7 +51,7 @@ def homed(stage: StageSettings, world: SimSettings, faults: Faults, clock: Clock
         case _:
             assert isinstance(controller, XController)
             for indexer in controller.indexers.values():
-                indexer.settings["A"] = float(origin_mark(stage))
+                indexer.settings["A"] = float(origin_marks(stage)[0])
             return controller, Smc1nStage(stage, clock, port)
 
 

@@ -28,6 +28,10 @@ class FaultKind(StrEnum):
     WORM_MOVED = "worm-moved"
     SLOW_DISK = "slow-disk"
     FULL_DISK = "full-disk"
+    CTRL_C = "ctrl-c"
+    PROGRAM_ERROR = "program-error"
+    PROCESS_KILLED = "process-killed"
+    CLOCK_JUMP = "clock-jump"
 
 
 @dataclass(frozen=True)

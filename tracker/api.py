@@ -1,5 +1,6 @@
 """What scripts call. The command line is a thin layer over these."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -56,12 +57,12 @@ def record(
     the recording survived is in the summary; one that ended it is raised, with the file closed.
     """
     details = {"age": age, "food": food, "ventral_side": ventral_side, "operator": operator, "notes": notes}
-    experiment = changed(Experiment(), strain=strain, worm_id=worm or None, **details)
+    experiment = changed(Experiment(), strain=strain, worm_id=None if worm == "" else worm, **details)
     plan = Plan() if video is None else Plan(rate_hz=None, duration_s=None)
     plan = changed(plan, rate_hz=rate, duration_s=duration, experiment=experiment)
     finder = WormFinder(method, start_px)
     path = Path(experiment.file_name() if out is None else out)
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError(f"{path} exists already, and is never overwritten. Choose another name with --out.")
     if (rig is not None) + sim + (video is not None) != 1:
         raise InputError("Give exactly one of --rig, --sim and --video.")
@@ -72,7 +73,10 @@ def record(
         _refuse_unless(False, "--video", um_per_px=um_per_px)
         devices = _live_devices(_loaded(SIMULATED_RIG if rig is None else rig), plan, seed, faults, fps, fast)
     devices.homes_here = home_here
-    return Recorder(Session(devices, finder), on_frame, on_event, stop).record(path, plan)
+    session = Session(devices, finder)
+    if home_here:
+        session.rehearse(path, plan)
+    return Recorder(session, on_frame, on_event, stop).record(path, plan)
 
 
 def home(rig: str | Path | Rig, *, here: bool = False) -> None:

@@ -38,6 +38,7 @@ class StageSettings(Settings):
     speed_um_per_s: float = Field(default=5000, ge=10, le=1e6)
     acceleration_um_per_s2: float = Field(default=50_000, ge=100, le=1e8)
     home_direction: Literal["-", "+"] = "-"
+    travel_um: float = Field(default=100_000, ge=100, le=1e6)  # smc1n: from one limit switch to the other
     reply_timeout_s: float = Field(default=0.5, ge=0.05, le=10)
     dtr: bool | None = None  # grbl: the level of the port's DTR line
     config: Path | None = None  # micromanager: its configuration file

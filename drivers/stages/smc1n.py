@@ -20,9 +20,15 @@ from drivers.stages.x_setup import XSetup
 
 RESTART_SILENCE_S = 0.9  # a restarting indexer is deaf for a second
 POLL_S = 0.1  # the manual warns against polling fast
+WATCHED_S = 1.5 * POLL_S  # shorter moves are over before they could be asked about
 TIMING_SLACK_S = 0.05
+EXCHANGE_BYTES = 28  # of asking both units for W3
 
 Steps = tuple[int, ...]
+
+
+class _StillMovingError(StageError):
+    """A move has outlasted the time allowed for it."""
 
 
 class Smc1nStage(Stage):
@@ -71,12 +77,12 @@ class Smc1nStage(Stage):
         self._steps = ()
         if abs(self.read_position_um()):
             raise StageError(f"{self._link.name} did not zero its position. Run `wormtrack home` again.")
-        self._setup.set_mark(marked=True)
+        self._setup.set_mark()
         self.has_origin = True
 
     def forget_origin(self) -> None:
         self.has_origin = False
-        self._setup.set_mark(marked=False)
+        self._setup.clear_mark()
 
     def move_timing_s(self, distance_um: float) -> tuple[float, float]:
         distances = [
@@ -97,9 +103,7 @@ class Smc1nStage(Stage):
         ramps = self._start_move(distances)
         trace = MoveTrace(self._to_um(start), ramps, self.on_position)
         went_as_planned = self._watch_move(ramps, trace, cancel)
-        if not went_as_planned and not cancel.is_set():
-            self._await_rest(trace.end_s - self._clock.now(), cancel)
-        if cancel.is_set():
+        if not went_as_planned:
             self._stop()
         steps = self._read_steps(expected=goal)
         self._may_be_moving = False
@@ -108,6 +112,8 @@ class Smc1nStage(Stage):
         else:
             self.on_position(self._clock.now(), None)
         position_um = self._rest_at(steps)
+        if trace.end_s - ramps[0].start_s > WATCHED_S:
+            self._setup.clear_distances()
         if steps != goal and not cancel.is_set():
             raise self._explain_shortfall(steps, goal)
         return position_um
@@ -127,12 +133,14 @@ class Smc1nStage(Stage):
 
     def _watch_move(self, ramps: tuple[Ramp, Ramp], trace: MoveTrace, cancel: threading.Event) -> bool:
         """Wait for the planned end, and tell whether the move kept to the plan that far."""
-        while trace.end_s - self._clock.now() > 1.5 * POLL_S:
+        while trace.end_s - self._clock.now() > WATCHED_S:
             if self._clock.wait(cancel, POLL_S):
                 return False
             asked_s = self._clock.now()
             lead_um = Vector(*map(self._read_lead_um, self._units, ramps))
-            if abs(lead_um) > self._setup.speed_um_per_s * TIMING_SLACK_S:
+            # A busy computer may have sent a request late, but not later than its answer came.
+            late_s = self._clock.now() - asked_s - EXCHANGE_BYTES * self._link.byte_s
+            if abs(lead_um) > self._setup.speed_um_per_s * (TIMING_SLACK_S + max(late_s, 0)):
                 return False
             trace.confirm(asked_s, lead_um)
         return not self._clock.wait(cancel, trace.end_s - self._clock.now())
@@ -147,6 +155,8 @@ class Smc1nStage(Stage):
         try:
             steps = tuple(self._link.ask(unit, x.POSITION) for unit in self._units)
         except NoReplyError:  # a limit or a stop empties the buffer, and the request with it
+            if self._may_be_moving:
+                self._stop()  # in case the move is outlasting its plan
             self._await_rest(0)
             steps = ()
         surprised = not steps or steps != expected
@@ -176,18 +186,21 @@ class Smc1nStage(Stage):
     def _seek_switches(self, cancel: threading.Event) -> None:
         self._may_be_moving = True
         self._steps = ()
-        for unit in self._units:
-            self._link.send(unit, f"GH{self._settings.home_direction}{self._setup.speed_rev_per_s}")
-        self._await_rest(4 * self._longest_move_s(), cancel)  # it may run to one limit and back
+        go_home = f"GH{self._settings.home_direction}{self._setup.speed_rev_per_s}"
+        self._link.send_checked([(unit, go_home) for unit in self._units])
+        there_and_back_s = 2 * self._ramp(self._settings.travel_um, 0).end_s
+        with suppress(_StillMovingError):
+            self._await_rest(there_and_back_s, cancel)
+        self._stop()
         if cancel.is_set():
-            self._stop()
             raise InputError("Homing was stopped, so the stage has no origin.")
-        self._may_be_moving = False
         for axis, unit in zip("XY", self._units, strict=True):
-            if self._link.ask_twice(unit, x.TROUBLE):
+            # Reaching the switch zeroes the position.
+            if self._link.ask_twice(unit, x.TROUBLE) or self._link.ask_twice(unit, x.POSITION):
                 raise StageBlockedError(
                     f"{self._link.name} did not reach the {axis} home switch. "
-                    "If it has none, jog to a mark and run `wormtrack home --here`."
+                    "Check travel_um in the rig file. "
+                    "With no switch, jog to a mark and run `wormtrack home --here`."
                 )
 
     def _stop(self) -> None:
@@ -203,7 +216,7 @@ class Smc1nStage(Stage):
             while self._link.ask(unit, x.IS_BUSY):
                 if self._clock.now() > deadline_s:
                     self._may_be_moving = True
-                    raise StageError(
+                    raise _StillMovingError(
                         f"{self._link.name} is still moving after {allowed_s:.0f} s. "
                         "Check um_per_step and steps_per_rev in the rig file."
                     )

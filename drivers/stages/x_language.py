@@ -45,7 +45,7 @@ def _twos_complement(digits: str) -> int:
 
 def _setting(name: str) -> Query[Decimal]:
     # A Decimal keeps the number of digits, which the manual leaves open.
-    return Query(name, re.compile(rb"\*%b *\+?(\d+\.?\d*|\.\d+)" % name.encode()), Decimal)
+    return Query(name, re.compile(rb"\*%b[ =:]*\+?(\d+\.?\d*|\.\d+)" % name.encode()), Decimal)
 
 
 POSITION = Query("PR", re.compile(rb"\*([+-]\d{10})"), int)  # held back until a move ends
@@ -60,4 +60,13 @@ STEPS_PER_REV = _setting("MR")
 
 def shows(report: Decimal, value: Decimal) -> bool:
     """Whether a report is this value, rounded or cut to the report's number of digits."""
-    return abs(report - value) < Decimal(1).scaleb(int(report.as_tuple().exponent))
+    return abs(report - value) < _last_digit(report) or abs(report - value) <= value / 500
+
+
+def is_exactly(report: Decimal, value: Decimal) -> bool:
+    """To the value's own digits. A unit that keeps numbers in binary may be off in those beyond."""
+    return abs(report - value) <= min(_last_digit(value) / 5, Decimal("0.02"))
+
+
+def _last_digit(number: Decimal) -> Decimal:
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))

@@ -5,12 +5,16 @@ the same power-off would wipe: an acceleration just under the rig's, such as 9.9
 """
 
 from contextlib import suppress
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 
 from drivers.errors import InputError
 from drivers.stages import x_language as x
 from drivers.stages.settings import StageSettings
 from drivers.stages.x_link import NoReplyError, XLink
+
+SPEEDS = Decimal("0.01"), Decimal(50)  # rev/s
+ACCELERATIONS = Decimal("0.04"), Decimal(999)  # rev/s²; the lowest leaves room for a mark
+POWER_UP_ACCELERATION = 100
 
 
 class XSetup:
@@ -18,10 +22,13 @@ class XSetup:
         self._link = link
         self._settings = settings
         self._um_per_rev = settings.um_per_step * settings.steps_per_rev
-        self.speed_rev_per_s = _in_revs(settings.speed_um_per_s, settings)
-        self._plain = _in_revs(settings.acceleration_um_per_s2, settings)
-        self._marked = origin_mark(settings)
-        self.is_marked = False
+        self.speed_rev_per_s = _in_revs(settings, "speed_um_per_s", SPEEDS)
+        self._plain = self._acceleration = _in_revs(settings, "acceleration_um_per_s2", ACCELERATIONS)
+        self._marks = origin_marks(settings)
+
+    @property
+    def is_marked(self) -> bool:
+        return self._acceleration != self._plain
 
     @property
     def speed_um_per_s(self) -> float:
@@ -29,26 +36,50 @@ class XSetup:
 
     @property
     def acceleration_um_per_s2(self) -> float:
-        return float(self._marked if self.is_marked else self._plain) * self._um_per_rev
+        return float(self._acceleration) * self._um_per_rev
 
     def apply(self) -> None:
         """Look for the mark, then send the settings. None of them is stored permanently."""
-        addresses = self._settings.addresses
-        self.is_marked = all(self._link.ask_twice(unit, x.ACCELERATION) == self._marked for unit in addresses)
-        for unit in addresses:
+        self._acceleration = self._read_mark() or self._plain
+        for unit in self._settings.addresses:
             # Distances, not targets: that is also the power-up mode, so a restart cannot lengthen a move.
             self._link.send_checked([(unit, "MN"), (unit, "MPI")])
             self._set_steps_per_rev(unit)
             self._set(unit, x.SPEED, self.speed_rev_per_s, "speed_um_per_s")
+        self.clear_distances()
         if not self.is_marked:
-            self.set_mark(marked=False)
+            self.clear_mark()
         self._link.longest_silence_s = 0
 
-    def set_mark(self, *, marked: bool) -> None:
-        self.is_marked = False
+    def clear_distances(self) -> None:
+        """Without echo, a lost distance goes unseen and the one before is run. It must not be a long one."""
+        self._link.send_checked([(unit, "D0") for unit in self._settings.addresses])
+
+    def clear_mark(self) -> None:
+        self._set_acceleration(self._plain)
+
+    def set_mark(self) -> None:
+        for mark in self._marks:
+            self._set_acceleration(mark)
+            if self._read_mark() == mark:
+                return
+        self.clear_mark()
+        raise InputError(
+            f"{self._link.name} reports its acceleration too coarsely to note an origin in it. "
+            "Raise acceleration_um_per_s2 in the rig file."
+        )
+
+    def _read_mark(self) -> Decimal | None:
+        reports = [self._link.ask_twice(unit, x.ACCELERATION) for unit in self._settings.addresses]
+        return next(
+            (mark for mark in self._marks if all(x.is_exactly(report, mark) for report in reports)), None
+        )
+
+    def _set_acceleration(self, acceleration: Decimal) -> None:
+        self._acceleration = self._plain
         for unit in self._settings.addresses:
-            self._set(unit, x.ACCELERATION, self._marked if marked else self._plain, "acceleration_um_per_s2")
-        self.is_marked = marked
+            self._set(unit, x.ACCELERATION, acceleration, "acceleration_um_per_s2")
+        self._acceleration = acceleration
 
     def _set_steps_per_rev(self, unit: int) -> None:
         wanted = Decimal(self._settings.steps_per_rev)
@@ -72,13 +103,27 @@ class XSetup:
                 )
 
 
-def _in_revs(length_um: float, settings: StageSettings) -> Decimal:
-    return Decimal(f"{length_um / settings.um_per_step / settings.steps_per_rev:.2f}")
+def _in_revs(settings: StageSettings, key: str, limits: tuple[Decimal, Decimal]) -> Decimal:
+    um_per_rev = settings.um_per_step * settings.steps_per_rev
+    revs = Decimal(f"{getattr(settings, key) / um_per_rev:.2f}")
+    if not limits[0] <= revs <= limits[1]:
+        lowest, highest = (float(limit) * um_per_rev for limit in limits)
+        raise InputError(
+            f"With this um_per_step and steps_per_rev, {key} must be from {lowest:g} to {highest:g}. "
+            "Correct the rig file."
+        )
+    return revs
 
 
-def origin_mark(settings: StageSettings) -> Decimal:
-    """Just under the rig's acceleration, and neither the power-up value nor a person's round number."""
-    acceleration = _in_revs(settings.acceleration_um_per_s2, settings)
-    step = Decimal("0.1" if acceleration >= 2 else "0.01")
-    mark = acceleration.quantize(step) - step
-    return mark - step if mark == mark.to_integral_value() else mark
+def origin_marks(settings: StageSettings) -> list[Decimal]:
+    """Just under the rig's acceleration. The later ones are for units that report fewer digits."""
+    acceleration = _in_revs(settings, "acceleration_um_per_s2", ACCELERATIONS)
+    marks = []
+    for step in map(Decimal, ("0.01", "0.1", "1") if acceleration < 2 else ("0.1", "1")):
+        mark = acceleration.quantize(step, ROUND_FLOOR) - step
+        # Neither the power-up value nor, where there is a choice, a person's round number.
+        if mark == POWER_UP_ACCELERATION or (step < 1 and mark == mark.to_integral_value()):
+            mark -= step
+        if mark > 0:
+            marks.append(mark)
+    return marks

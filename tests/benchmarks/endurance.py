@@ -47,9 +47,8 @@ def day(folder):
     measured = f"last hour {last:+.1%}, slowest {slowest:+.1%}, of {1000 * hours_s[0] / HOUR_FRAMES:.1f} ms"
     report("Time per frame over the first hour's", measured, "≤ 10%", slowest <= 0.1)
     short = tracker.record(out=folder / "short.h5", **options)
-    long_s, short_s = (
-        statistics.median(open_and_read_s(each.path) for _ in range(30)) for each in (summary, short)
-    )
+    pairs_s = [(open_and_read_s(summary.path), open_and_read_s(short.path)) for _ in range(50)]
+    long_s, short_s = map(statistics.median, zip(*pairs_s, strict=True))
     report(
         "Opening it and reading a frame, against five minutes",
         f"{long_s / short_s:.2f}×",

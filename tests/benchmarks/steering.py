@@ -98,7 +98,8 @@ def main(runs=100):
 
         times_s = np.array(list(pool.map(seconds_to_find_again, seeds)))
         found = np.isfinite(times_s)
-        measured = f"{found.sum()} of {runs}; median {np.median(times_s):.0f} s, longest {times_s[found].max():.0f} s"
+        measured = f"{found.sum()} of {runs}; median {np.median(times_s):.0f} s"
+        measured += f", longest {times_s[found].max():.0f} s"
         report("Found again after being put within 5 mm", measured, "≥ 99 of 100", found.mean() >= 0.99)
 
 

@@ -10,7 +10,7 @@ from drivers.geometry import Vector
 from tracker.settings.calibration import Calibration
 from tracker.steering.stage_path import StagePath
 
-DELAYS_S = np.arange(-0.05, 0.5, 0.0001)
+DELAYS_S = np.arange(-0.05, 0.5, 0.0002)
 
 
 class Stop(NamedTuple):
@@ -50,10 +50,11 @@ def fit_geometry(stops: list[Stop]) -> Calibration:
     )
 
 
-def fit_delay_s(path: StagePath, seen_x_um: list[tuple[float, float]]) -> float:
+def fit_delay_s(path: StagePath, seen_x_um: list[tuple[float, float]], exposure_s: float) -> float:
     """The lag that best matches where frames, by their own times, show the table to where it was."""
     times_s, x_um = np.array(seen_x_um).T
     grid_s = np.arange(times_s[0] - DELAYS_S[-1], times_s[-1] - DELAYS_S[0], 0.002)
     known = [(time_s, place.table_um.x) for time_s in grid_s.tolist() if (place := path.at(time_s))]
-    expected_um = np.interp(times_s - DELAYS_S[:, None], *np.array(known).T)
+    during_s = times_s[:, None] - DELAYS_S[:, None, None] + np.linspace(-0.45, 0.45, 10) * exposure_s
+    expected_um = np.interp(during_s, *np.array(known).T).mean(axis=2)
     return float(DELAYS_S[np.abs(expected_um - x_um).sum(axis=1).argmin()])

@@ -29,6 +29,8 @@ CLEAR_SHIFT = 0.03
 ARM = 0.24  # on each axis; even at 45° this stays within what a View can measure
 WORST_RESIDUAL = 0.003
 
+MOST_BACKLASH = 0.42  # of an arm; the stage turns back by half of one
+MOST_SMEAR = 0.02  # of the frame's shorter side
 USUAL_MOVES = 20
 AVERAGED_FRAMES = 4
 FRAMES_IN_MOTION = 4
@@ -90,6 +92,11 @@ class _Trial:
                     raise _unclear_view(reference.saw_rivals)
                 stops.append(Stop(self._place_um, self._direction, shift_px))
         geometry = fit_geometry([Stop(Vector(), reference_direction, Vector()), *stops])
+        if max(geometry.backlash_um) > MOST_BACKLASH * arm_um:
+            raise CalibrationError(
+                f"The stage has over {MOST_BACKLASH * arm_um:.0f} µm of backlash, too much to measure "
+                "at this magnification. Tighten its nuts or belts."
+            )
         if (geometry.residual_px or 0) > WORST_RESIDUAL * self._side_px:
             raise CalibrationError(
                 f"The test moves disagree by {geometry.residual_px:.1f} px. Fix the plate firmly, choose "
@@ -100,6 +107,11 @@ class _Trial:
 
     def go(self, place_um: Vector) -> None:
         step_um = place_um - self._place_um
+        if self._stage.has_origin and self._start_um + place_um not in self._stage.range_um:
+            raise InputError(
+                "The test moves need more room. Move the stage at least 2 mm inside the rig's range, "
+                "and calibrate again."
+            )
         self._place_um = self._stage.jog(step_um, self._watch.stop) - self._start_um
         if self._watch.stop.is_set():
             raise CalibrationError("Calibration was stopped, and nothing was changed.")
@@ -125,24 +137,37 @@ class _Trial:
         """Frames taken during a move show where the stage was, and so when they were exposed."""
         path = StagePath(geometry.backlash_um)
         listener, self._stage.on_position = self._stage.on_position, path.add
-        self.go(Vector(-arm_um, arm_um / 2))
+        span_um = self._sharp_span_um(geometry, arm_um)
+        self.go(Vector(-span_um, arm_um / 2))
         self._frames_until_still()
         reference_x_um = self._start_um.x - geometry.backlash_um[0] / 2
         seen_x_um: list[tuple[float, float]] = []
         in_motion = 0
         for attempt, side in zip(range(60), itertools.cycle((1, -1))):
             self._clock.sleep(attempt * 0.013)  # so that a slow camera does not always miss the move
-            self.go(Vector(side * arm_um, arm_um / 2))
+            self.go(Vector(side * span_um, arm_um / 2))
             frames = self._frames_until_still()
             for frame in frames[:: math.ceil(len(frames) / 20)]:
                 if shift_px := reference.shift_px(View(frame.image)):
                     x_um = -geometry.to_um(shift_px).x
                     seen_x_um.append((frame.time_s - self._camera.info.exposure_s / 2, reference_x_um + x_um))
-                    in_motion += abs(x_um) < 0.85 * arm_um
+                    in_motion += abs(x_um) < 0.8 * span_um - geometry.backlash_um[0]
             if in_motion >= FRAMES_IN_MOTION:
                 self._stage.on_position = listener
-                return fit_delay_s(path, seen_x_um)
-        raise CalibrationError("No frame taken during a move was sharp enough. Shorten the exposure.")
+                return fit_delay_s(path, seen_x_um, self._camera.info.exposure_s)
+        raise CalibrationError(
+            "No frame taken during a move was sharp enough. Shorten the exposure, or lower speed_um_per_s."
+        )
+
+    def _sharp_span_um(self, geometry: Calibration, span_um: float) -> float:
+        """Half a move that smears a frame only a little. Shorter moves are slower."""
+        smear_um = MOST_SMEAR * self._side_px * geometry.um_per_px
+        while span_um > smear_um / 2 + 2 * geometry.backlash_um[0]:
+            start_s, end_s = self._stage.move_timing_s(2 * span_um)
+            if 4 * span_um / (end_s - start_s) * self._camera.info.exposure_s <= smear_um:
+                break
+            span_um *= 0.8
+        return span_um
 
     def _still_view(self) -> View:
         frames = self._frames_until_still()[-1:]

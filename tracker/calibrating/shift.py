@@ -20,12 +20,13 @@ BLOCK_PX = 24
 class View:
     """The texture in one frame: fine detail at even contrast, so that lighting counts for nothing."""
 
-    def __init__(self, image: Image, without: Box | None = None) -> None:
-        self._shrink = max(min(image.shape) // WORKING_SIDE_PX, 1)
+    def __init__(self, image: Image, without: Box | None = None, side_px: int = WORKING_SIDE_PX) -> None:
+        self._shrink = max(min(image.shape) // side_px, 1)
         grey = _shrunk(image.astype(np.float32), self._shrink)
         detail = cv2.GaussianBlur(grey, (0, 0), 1.4) - cv2.blur(grey, (13, 13))
         energy = np.abs(cv2.blur(detail * detail, (21, 21)))
-        self._fine: Image = detail / np.sqrt(energy + 10 * np.median(energy[::8, ::8]) + 0.01)
+        self._usual_energy = float(10 * np.median(energy[::8, ::8]) + 0.01)
+        self._fine: Image = detail / np.sqrt(energy + self._usual_energy)
         if without:
             x, y, width, height = (px // self._shrink for px in without)
             self._fine[y : y + height, x : x + width] = 0
@@ -36,6 +37,14 @@ class View:
         """None where there is no single clear match."""
         rough_px = self._match(later._coarse)
         return rough_px and _refined(self._fine, later._fine, rough_px * 2) * self._shrink
+
+    def agreement(self, later: "View", shift_px: Vector) -> float:
+        """The textures' covariance at one shift, in grey levels squared. Far quicker than a search."""
+        dx, dy = (round(px / self._shrink) for px in shift_px)
+        height, width = self._fine.shape
+        before = self._fine[max(-dy, 0) : height - max(dy, 0), max(-dx, 0) : width - max(dx, 0)]
+        after = later._fine[max(dy, 0) : height - max(-dy, 0), max(dx, 0) : width - max(-dx, 0)]
+        return float((before * after).mean()) * math.sqrt(self._usual_energy * later._usual_energy)
 
     def _match(self, later: Image) -> Vector | None:
         """Dust on the sensor matches itself in place, so shifts near zero are left out."""

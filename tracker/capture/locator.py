@@ -19,11 +19,11 @@ class Locator:
 
     def is_waiting_for(self, shot: Shot) -> bool:
         """Whether the stage has yet to report on the time of this exposure."""
-        return self._pilot is not None and self._pilot.path.known_until_s < shot.time_s
+        return self._pilot is not None and self._pilot.path.known_until_s < shot.time_s + self._exposure_s / 2
 
     def columns(self, shot: Shot) -> dict[str, Any]:
         """Those of a FrameRow that are known. With no scale, none is."""
-        place = self._pilot.path.at(shot.time_s) if self._pilot else FIXED
+        place = self._pilot.path.during(shot.time_s, self._exposure_s) if self._pilot else FIXED
         if place is None or self._calibration is None:
             return {}
         columns: dict[str, Any] = {

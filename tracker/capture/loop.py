@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 from drivers.camera import EndOfFootage, Frame
+from drivers.errors import CameraError
 from drivers.geometry import Vector
 from tracker.capture.feed import GRAB_S, Feed
 from tracker.capture.locator import Locator
@@ -29,6 +30,7 @@ class Loop:
         self.pilot: Pilot | None = None
         self.take: Take | None = None
         self.latest: Shot | None = None
+        self.holds_after_take = False
         self.frames_seen = 0
         self.orders = Orders()
         self.quit = threading.Event()
@@ -83,6 +85,8 @@ class Loop:
             raise self.pilot.worker.error
         if take:
             self._end_if_due(take, is_idle=frame is None)
+            if take.ending and self.holds_after_take and self.pilot:
+                self.pilot.hold()
             take.save_ready(self._clock.now())
 
     def _look_at(self, frame: Frame, take: Take | None) -> None:
@@ -109,7 +113,9 @@ class Loop:
     def _end_if_due(self, take: Take, is_idle: bool) -> None:
         overdue_s = self._clock.now() - LATEST_FRAME_S - self._devices.camera.info.exposure_s
         missed = take.schedule.missed_by(overdue_s) if is_idle else 0
-        if take.has_failed or (self.feed.is_lost and math.isnan(take.schedule.start_s)):
+        if self.feed.is_lost and math.isnan(take.schedule.start_s):
+            take.fail(CameraError(f"{self._devices.camera.info.name} sends no frames. Check its cable."))
+        elif take.has_failed:
             take.end(Ending.ERROR, missed)
         elif (ending := take.asked_to_end()) and not take.ending:
             self._brake()

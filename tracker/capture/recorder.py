@@ -47,21 +47,19 @@ class Recorder:
         take = None
         with self._signals:
             try:
-                with self._session as session:
-                    if self._signals.received:
-                        raise KeyboardInterrupt
-                    camera = session.devices.camera.info
-                    self._news = deque(
-                        maxlen=max(WAITING_SNAPSHOT_BYTES // (2 * camera.width_px * camera.height_px), 4)
-                    )
-                    take = session.start_recording(path, plan, self._publish, self._asked_to_end)
+                with self._session:
+                    take = self._start(path, plan)
                     self._follow(take)
             except BaseException as error:
                 self._failure = self._failure or error
-            # Only now, with the stage at rest, since closing a long recording takes a while.
-            if take:
-                self._close(take, path)
-        if self._failure and not (take and isinstance(self._failure, KeyboardInterrupt)):
+            if take is None:
+                raise self._failure or KeyboardInterrupt
+            self._close(take)  # only now, with the stage at rest, since it can take a while
+            while self._news and not self._failure and not self._signals.received:
+                self._deliver(self._news.popleft(), take)
+        if self._failure and not isinstance(self._failure, KeyboardInterrupt):
+            self._failure.add_note(f"The frames recorded until then are in {path}.")
+            self._failure.recording_path = path  # type: ignore[attr-defined]
             raise self._failure
         with open_recording(path) as recording:
             summary = recording.summary()
@@ -69,14 +67,21 @@ class Recorder:
             raise RecordingInterrupted(summary)
         return summary
 
+    def _start(self, path: Path, plan: Plan) -> Take:
+        if self._signals.received:
+            raise KeyboardInterrupt
+        camera = self._session.devices.camera.info
+        self._news = deque(maxlen=max(WAITING_SNAPSHOT_BYTES // (2 * camera.width_px * camera.height_px), 4))
+        return self._session.start_recording(path, plan, self._publish, self._asked_to_end, then_hold=True)
+
     def _follow(self, take: Take) -> None:
-        is_over = False
-        while not is_over:
-            self._clock.wait(self._wake, WAKE_S)
-            self._wake.clear()
-            is_over = take.ended.is_set() or self._session.has_ended
-            while self._news and not self._failure:
+        take.on_ended = self._wake.set
+        while not take.ended.is_set() and not self._session.has_ended:
+            if self._news and not self._failure:
                 self._deliver(self._news.popleft(), take)
+            else:
+                self._clock.wait(self._wake, WAKE_S)
+                self._wake.clear()
 
     def _deliver(self, news: Snapshot | Event, take: Take) -> None:
         try:
@@ -103,10 +108,10 @@ class Recorder:
             return Ending.ERROR
         return Ending.STOPPED if self._failure or self._signals.received or self._stop.is_set() else None
 
-    def _close(self, take: Take, path: Path) -> None:
+    def _close(self, take: Take) -> None:
+        self._signals.is_closing = True
         try:
             take.close()
         except Exception as error:
             self._failure = self._failure or error
-        if self._failure:
-            self._failure.add_note(f"The frames recorded until then are in {path}.")
+        self._signals.is_closing = False

@@ -12,57 +12,54 @@ TIMING_MARGIN_S = 0.004
 
 
 class Schedule:
-    def __init__(self, plan: Plan, camera: CameraInfo) -> None:
+    def __init__(self, plan: Plan, camera: CameraInfo, is_live: bool = True) -> None:
         rate_hz = plan.rate_hz or camera.frame_rate_hz
-        if rate_hz > camera.frame_rate_hz * (1 + SAME_RATE):
+        if rate_hz > camera.frame_rate_hz * (1 + SAME_RATE) and camera.frame_count != 1:
             raise InputError(
                 f"Cannot save {rate_hz:g} frames/s: {camera.name} gives {camera.frame_rate_hz:.4g}. "
                 "Lower the rate or, for a camera, raise frame_rate_hz or shorten the exposure."
             )
-        self.rate_hz = rate_hz
+        self.rate_hz = rate_hz = min(rate_hz, camera.frame_rate_hz * (1 + SAME_RATE))
         self.start_s = math.nan
         self.is_over = False
-        self._keeps_all = rate_hz >= camera.frame_rate_hz * (1 - SAME_RATE)
+        self._is_live = is_live  # a gap in footage is no loss of ours
+        self._keeps_all = rate_hz >= camera.frame_rate_hz * (1 - SAME_RATE) if is_live else not plan.rate_hz
         self._period_s = 1 / camera.frame_rate_hz
         self._exposure_s = camera.exposure_s
         self._duration_s = plan.duration_s or math.inf
-        self._ticks = max(math.ceil(plan.duration_s * rate_hz - 1e-6), 1) if plan.duration_s else math.inf
+        ticks = self._ticks_in(self._duration_s)
+        # Footage may have any number of frames in a given time.
+        self._ticks = math.inf if self._keeps_all and not is_live else ticks
         self._next_tick = 0
         self._last_frame_s = math.nan
-        in_footage = (
-            math.ceil(camera.frame_count * self._period_s * rate_hz - 1e-6)
-            if camera.frame_count
-            else math.inf
-        )
-        self.planned_frames = (
-            None if min(self._ticks, in_footage) == math.inf else int(min(self._ticks, in_footage))
-        )
+        planned = min(ticks, self._ticks_in((camera.frame_count or math.inf) * self._period_s))
+        self.planned_frames = None if planned == math.inf else int(planned)
 
     def offer(self, time_s: float, lost_before: int) -> tuple[bool, int]:
         """Whether to save this frame, and how many that were due before it never came."""
         if math.isnan(self.start_s):
             self.start_s, lost_before = time_s, 0
         self._last_frame_s = time_s
-        if self._keeps_all:
-            tick = self._next_tick + lost_before
-            is_late = time_s - self.start_s > self._duration_s - self._period_s / 2 and tick > 0
-        else:
-            tick, is_late = self._tick_at(time_s), False
-        if is_late and tick < self._ticks * (1 - SAME_RATE) < math.inf:
-            tick = int(self._ticks)  # the camera is slower than it says, so frames are missing
+        elapsed_s = time_s - self.start_s
+        if self._is_live and self._next_tick > (elapsed_s + 0.1) * self.rate_hz * (1 + SAME_RATE) + 2:
+            self._keeps_all = False  # the camera is faster than it says
+        tick = self._next_tick + lost_before if self._keeps_all else self._tick_at(time_s)
         if tick < self._next_tick:
             return False, 0
+        is_late = self._keeps_all and tick > 0 and elapsed_s > self._duration_s - 1e-4
+        if is_late and tick < self._ticks * (1 - SAME_RATE) < math.inf:
+            tick = int(self._ticks)  # the camera is slower than it says, so frames are missing
         missed = int(min(tick, self._ticks)) - self._next_tick
         self._next_tick += missed + (tick < self._ticks)
         self.is_over = is_late or self._next_tick >= self._ticks
-        return tick < self._ticks and not is_late, missed
+        return tick < self._ticks and not is_late, missed if self._is_live else 0
 
     def is_due(self, time_s: float) -> bool:
         return self._keeps_all or math.isnan(self.start_s) or self._tick_at(time_s) >= self._next_tick
 
     def missed_by(self, time_s: float) -> int:
         """For a camera that has gone quiet: how many frames were due, and came not, up to a time."""
-        if math.isnan(self.start_s):
+        if math.isnan(self.start_s) or not self._is_live:
             return 0
         quiet_ticks = math.floor((time_s - self._last_frame_s) * self.rate_hz)
         due = self._next_tick + quiet_ticks if self._keeps_all else self._tick_at(time_s) + 1
@@ -86,6 +83,9 @@ class Schedule:
             if last_s + reach_s > time_s:
                 return first_s - reach_s, last_s + reach_s
             tick += 1
+
+    def _ticks_in(self, duration_s: float) -> float:
+        return duration_s if duration_s == math.inf else max(math.ceil(duration_s * self.rate_hz - 1e-6), 1)
 
     def _tick_at(self, time_s: float) -> int:
         """The last tick to which this frame is nearer than the following one will be."""

@@ -99,26 +99,35 @@ class Session:
         plan: Plan,
         publish: Callable[[Snapshot | Event], None] = lambda news: None,
         asked_to_end: Callable[[], Ending | None] = lambda: None,
+        *,
+        then_hold: bool = False,
     ) -> Take:
-        """The session's threads call `publish` and `asked_to_end`. Close the take once it has ended."""
+        """The session's threads call `publish` and `asked_to_end`. Close the take once it has ended.
+
+        With `then_hold`, following ends with the recording.
+        """
         devices, camera, pilot = self.devices, self.devices.camera.info, self._loop.pilot
         if self._loop.take and not self._loop.take.ended.is_set():
             raise InputError("A recording is already under way. Stop it first.")
         if self._loop.feed.is_lost:
             raise CameraError(f"{camera.name} sends no frames. Check its cable.")
         self._check_ready()
-        schedule = Schedule(plan, camera)
-        frame_bytes = camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2)
-        expected_bytes = round((schedule.planned_frames or 0) * frame_bytes * USUAL_STORED_SHARE)
-        metadata = describe(devices, plan, schedule.rate_hz, self._finder.method)
-        saver = Saver(path, metadata, devices.clock, devices.disk, expected_bytes)
+        saver, schedule = self._new_saver(path, plan)
         locator = Locator(devices.rig.calibration, pilot, camera.exposure_s)
         lost_after_s = max(devices.rig.search.wait_s, 2.5 / camera.frame_rate_hz)
-        take = Take(saver, schedule, locator, lost_after_s, devices.is_live, publish, asked_to_end)
+        take = Take(saver, schedule, locator, lost_after_s, publish, asked_to_end)
         if pilot and pilot.follower:
             pilot.follower.navigator.next_exposure = schedule.next_exposure
-        self._loop.take = take
+        self._loop.holds_after_take, self._loop.take = then_hold, take
         return take
+
+    def rehearse(self, path: Path, plan: Plan) -> None:
+        """Before entering: raise whatever would refuse this recording from a new origin."""
+        self._check_calibration()
+        self._check_position(True, Vector())
+        with self.devices.camera:
+            self._new_saver(path, plan)[0].close(Ending.STOPPED)
+        path.unlink()
 
     def follow(self, point_px: tuple[float, float] | None = None) -> Future[None]:
         """Take the worm nearest a pixel, or the middle, and keep it centred. With none in view, search."""
@@ -158,6 +167,14 @@ class Session:
     def adjust_camera(self, exposure_ms: float | None = None, gain: float | None = None) -> Future[None]:
         return self._loop.orders.add(lambda: self.devices.camera.adjust(exposure_ms, gain))
 
+    def _new_saver(self, path: Path, plan: Plan) -> tuple[Saver, Schedule]:
+        devices, camera = self.devices, self.devices.camera.info
+        schedule = Schedule(plan, camera, devices.is_live)
+        frame_bytes = camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2)
+        expected_bytes = round((schedule.planned_frames or 0) * frame_bytes * USUAL_STORED_SHARE)
+        metadata = describe(devices, plan, schedule.rate_hz, self._finder.method)
+        return Saver(path, metadata, devices.clock, devices.disk, expected_bytes), schedule
+
     def _pilot(self) -> Pilot:
         if self._loop.pilot is None:
             raise InputError("This rig has no stage to move.")
@@ -182,7 +199,7 @@ class Session:
         if pilot:
             if not pilot.is_connected:
                 return State.STAGE_LOST
-            if not pilot.has_origin:
+            if not pilot.has_origin or (pilot.follower and pilot.follower.has_lost_steps):
                 return State.NO_ORIGIN
             if not pilot.follower or pilot.follower.verdict:
                 return State.NOT_CALIBRATED

@@ -16,6 +16,7 @@ class HeldSignals:
     def __init__(self) -> None:
         self.received = False  # a plain flag, since a handler must take no lock
         self.in_user_code = False  # which may never return, so there a signal raises at once
+        self.is_closing = False  # a slow disk can make that long, so a second signal gives up
         self._previous: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
@@ -30,7 +31,7 @@ class HeldSignals:
             signal.signal(number, handler)
 
     def _receive(self, number: int, frame: FrameType | None) -> None:
-        self.received = True
-        if self.in_user_code:
-            self.in_user_code = False
+        was_received, self.received = self.received, True
+        if self.in_user_code or (self.is_closing and was_received):
+            self.in_user_code = self.is_closing = False
             raise KeyboardInterrupt

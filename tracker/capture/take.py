@@ -14,6 +14,7 @@ from tracker.recording.saver import Saver
 from tracker.recording.schema import Ending, Event, FrameRow
 
 POSITION_WAIT_S = 0.5  # with the saver's own delay, keeps "saved" within a second of the live frame
+SLOW_DISK_S = 2
 FULL_FRAME_EVERY_S = 60
 
 
@@ -34,7 +35,6 @@ class Take:
         schedule: Schedule,
         locator: Locator,
         lost_after_s: float,
-        is_live: bool,
         publish: Callable[[Snapshot | Event], None],
         asked_to_end: Callable[[], Ending | None],
     ) -> None:
@@ -43,10 +43,10 @@ class Take:
         self.ending: Ending | None = None
         self.maybe_other_animal = False
         self.ended = threading.Event()
+        self.on_ended: Callable[[], None] = lambda: None
         self._saver = saver
         self._locator = locator
         self._lost_after_s = lost_after_s
-        self._is_live = is_live  # a gap in footage is no loss of ours
         self._publish = publish
         self._waiting: deque[_Waiting] = deque()
         self._frames = self._dropped = 0
@@ -54,7 +54,8 @@ class Take:
         self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
         self._next_full_frame_s = 0.0
         self._seen_s = math.nan
-        self._is_lost = self._was_overdue = False
+        self._is_lost = self._was_overdue = self._disk_is_slow = False
+        self._error: Exception | None = None
 
     @property
     def saved_frames(self) -> int:
@@ -75,7 +76,7 @@ class Take:
     def offer(self, shot: Shot) -> None:
         is_first = math.isnan(self.schedule.start_s)
         is_picked, missed = self.schedule.offer(shot.time_s, shot.frame.lost_before)
-        self._missed += missed if self._is_live else 0
+        self._missed += missed
         self._camera_lost += 0 if is_first else shot.frame.lost_before
         self._watch_worm(shot)
         if is_picked:
@@ -89,9 +90,19 @@ class Take:
         if self.ending is None:
             self.ending = ending
             self.schedule.is_over = True
-            self._missed += missed if self._is_live else 0
+            self._missed += missed
+
+    def fail(self, error: Exception) -> None:
+        """End, and have close() raise this."""
+        self._error = error
+        self.end(Ending.ERROR)
 
     def save_ready(self, now_s: float) -> None:
+        if self._saver.delay_s > SLOW_DISK_S and not self._disk_is_slow:
+            self.tell(
+                now_s, "slow disk", f"Frames wait over {SLOW_DISK_S} s to be saved. Use a faster disk.", True
+            )
+        self._disk_is_slow = self._saver.delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
         while self._waiting:
             shot = self._waiting[0].shot
             is_overdue = self._locator.is_waiting_for(shot)
@@ -105,10 +116,13 @@ class Take:
             self._save(self._waiting.popleft(), self._locator.columns(shot))
         if self.ending:
             self.ended.set()
+            self.on_ended()
 
     def close(self) -> None:
         dropped, camera_lost = self._missed + self._refused, self._camera_lost + self._refused_camera_lost
         self._saver.close(self.ending or Ending.ERROR, dropped + len(self._waiting), camera_lost)
+        if self._error:
+            raise self._error
 
     def _watch_worm(self, shot: Shot) -> None:
         gap_s = shot.time_s - self._seen_s
@@ -141,7 +155,10 @@ class Take:
         if not self._saver.add_frame(row, shot.crop, full_frame):
             if not self._refused and not self.has_failed:
                 self.tell(
-                    shot.time_s, "slow disk", "The disk cannot keep up, so frames are being dropped.", True
+                    shot.time_s,
+                    "frames dropped",
+                    "The disk cannot keep up, so frames are being dropped.",
+                    True,
                 )
             self._refused, self._refused_camera_lost = row.dropped_before + 1, row.camera_lost_before
             self._dropped += 1

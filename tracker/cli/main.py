@@ -3,6 +3,7 @@
 import signal
 import sys
 import threading
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -96,9 +97,14 @@ def record(
         with showing_progress() as (on_frame, on_event):
             summary = tracker.record(**options, on_frame=on_frame, on_event=on_event)
     except tracker.RecordingInterrupted as interruption:
-        print(describe(interruption.summary))
+        _say(describe(interruption.summary))
         raise typer.Exit(1) from None
-    print(describe(summary))
+    except Exception as error:
+        if path := getattr(error, "recording_path", None):
+            with suppress(InputError), tracker.open_recording(path) as recording:
+                _say(describe(recording.summary()))
+        raise
+    _say(describe(summary))
     raise typer.Exit(int(has_trouble(summary)))
 
 
@@ -219,7 +225,7 @@ def simulate(
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # Windows code pages
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a manual move is stopped too
     try:
@@ -230,6 +236,14 @@ def main() -> None:
         _fail(f"{error!r}. This is a fault in wormtrack: please report it.", error, 1)
     except SystemExit as status:
         sys.exit(1 if status.code == 128 + signal.SIGINT else status.code)
+
+
+def _say(text: str) -> None:
+    """A terminal or pipe that has gone away does not make a good recording a failure."""
+    try:
+        print(text, flush=True)
+    except OSError:
+        sys.stdout = None
 
 
 def _fail(message: str, error: Exception, status: int) -> None:

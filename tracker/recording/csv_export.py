@@ -16,7 +16,7 @@ BLOCK_ROWS = 10_000
 
 
 def export_csv(
-    recording: Recording, out: Path, on_progress: Callable[[float], object] = lambda share: None
+    recording: Recording, out: str | Path, on_progress: Callable[[float], object] = lambda share: None
 ) -> None:
     """One row for each frame. Unknown values, and the crop box of a frame with no worm, are empty.
 
@@ -26,7 +26,7 @@ def export_csv(
     columns = {"frame": np.arange(len(recording))} | {
         name: recording.column(name) for name in FrameRow._fields if simulated or not name.startswith("true_")
     }
-    with new_file(out) as file, io.TextIOWrapper(io.BufferedWriter(file), "ascii", newline="") as text:
+    with new_file(Path(out)) as file, io.TextIOWrapper(io.BufferedWriter(file), "ascii", newline="") as text:
         text.write(",".join(columns) + "\n")
         for start in range(0, len(recording), BLOCK_ROWS):
             on_progress(start / len(recording))

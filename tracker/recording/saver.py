@@ -41,6 +41,7 @@ class Saver:
         self._clock = clock
         self._rate_hz = float(metadata.get("rate_hz") or 0)
         self._frames: deque[tuple[FrameRow, Image | None, Image | None]] = deque()
+        self._added_s: deque[float] = deque()
         self._events: deque[Event] = deque()
         self._skipped_events = 0
         # Each of these two is changed by one thread only, so they need no lock.
@@ -59,12 +60,21 @@ class Saver:
         """How many frames would survive a power cut now."""
         return self._writer.saved_frames
 
+    @property
+    def delay_s(self) -> float:
+        """How long the oldest frame that is not yet written has waited."""
+        try:
+            return self._clock.now() - self._added_s[0]
+        except IndexError:
+            return 0
+
     def add_frame(self, row: FrameRow, crop: Image | None, full_frame: Image | None = None) -> bool:
         """Queue a frame without waiting. False: there is no room, or saving has stopped."""
         size_bytes = _queued_bytes(crop, full_frame)
         backlog_bytes = self._backlog_bytes()
         if self.error or self._closing.is_set() or backlog_bytes + size_bytes > MAX_QUEUED_BYTES:
             return False
+        self._added_s.append(self._clock.now())
         self._frames.append((row, _own(crop), _own(full_frame)))
         self._added_bytes += size_bytes
         self._frames_due += 1 + row.dropped_before
@@ -142,6 +152,8 @@ class Saver:
             size_bytes += _queued_bytes(crop, full_frame)
         self._writer.append(frames, self._take_events())
         self._done_bytes += size_bytes
+        for _ in frames:
+            self._added_s.popleft()
 
     def _sync_if_due(self) -> None:
         if time.perf_counter() - self._synced_real_s >= SYNC_INTERVAL_S:

@@ -1,5 +1,6 @@
 """How camera pixels relate to the stage: the [calibration] table of a rig file."""
 
+import cmath
 import math
 from typing import Annotated
 
@@ -32,6 +33,10 @@ class Calibration(Settings):
         x_px, y_px = step_px.x, -step_px.y if self.mirrored else step_px.y
         cos, sin = math.cos(math.radians(self.rotation_deg)), math.sin(math.radians(self.rotation_deg))
         return Vector(x_px * cos - y_px * sin, x_px * sin + y_px * cos) * self.um_per_px
+
+    def to_px(self, step_um: Vector) -> Vector:
+        step_px = complex(step_um) / cmath.rect(self.um_per_px, math.radians(self.rotation_deg))
+        return Vector(step_px.real, -step_px.imag if self.mirrored else step_px.imag)
 
     def from_middle_um(self, point_px: tuple[float, float], shape_px: tuple[int, ...]) -> Vector:
         """How far a pixel lies from the middle of its frame, along the stage's axes."""

@@ -41,13 +41,14 @@ class Follower:
         self._worm_check = WormCheck(calibration.um_per_px)
         self._plate_check = PlateCheck(calibration, field_um)
         self.navigator = Navigator(
-            stage, field_um, 1 / camera.frame_rate_hz, search, tell, self._plate_check.start_afresh
+            stage, field_um, 1 / camera.frame_rate_hz, search, tell, self._plate_check.measure_next
         )
         if stage.can_glide and camera.frame_rate_hz >= SLOWEST_CAMERA_HZ:
             self.navigator.glider = Glider(camera, calibration.um_per_px, field_um)
         self._stage = stage
         self._path = path
         self._shape_px = camera.height_px, camera.width_px
+        self._exposure_s = camera.exposure_s
         self._calibration = calibration
         self._tell = tell
         self._sightings: deque[Sighting] = deque(maxlen=KEPT_SIGHTINGS)
@@ -55,11 +56,15 @@ class Follower:
 
     @property
     def calibration_holds(self) -> bool:
-        return self.verdict is None and not self._worm_check.has_doubts
+        return not (self.verdict or self._worm_check.has_doubts or self._plate_check.has_doubts)
 
     @property
     def may_steer(self) -> bool:
-        return self.verdict in (None, Verdict.SCALE_IS_OFF)
+        return self.verdict in (None, Verdict.SCALE_IS_OFF, Verdict.SLIPPED)
+
+    @property
+    def has_lost_steps(self) -> bool:
+        return self.verdict in (Verdict.STALLED, Verdict.SLIPPED)
 
     def see(self, sighting: Sighting, image: Image) -> None:
         self._newest = sighting, image
@@ -67,7 +72,10 @@ class Follower:
 
     def next_step(self, now_s: float, stage_um: Vector, at_rest_since_s: float) -> Step:
         while self._sightings and self.may_steer:
-            if self._stage.is_gliding and self._sightings[0].time_s > self._path.known_until_s:
+            if (
+                self._stage.is_gliding
+                and self._sightings[0].time_s + self._exposure_s / 2 > self._path.known_until_s
+            ):
                 break
             self._take_in(self._sightings.popleft())
         if not self.may_steer:
@@ -94,7 +102,7 @@ class Follower:
 
     def _take_in(self, sighting: Sighting) -> None:
         time_s, found = sighting
-        if (place := self._path.at(time_s, at_rest_since=True)) is None:
+        if (place := self._path.during(time_s, self._exposure_s, at_rest_since=True)) is None:
             return
         look = worm_um = None
         if found:
@@ -112,6 +120,12 @@ class Follower:
             self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
 
     def _accept(self, verdict: Verdict | None) -> None:
-        if verdict and verdict is not self.verdict:
+        if verdict is self.verdict is Verdict.SLIPPED:
+            verdict = Verdict.STALLED  # one slip moves the safe range by little, and is worth the worm
+        if (
+            verdict
+            and verdict is not self.verdict
+            and not (self.has_lost_steps and verdict is Verdict.SCALE_IS_OFF)
+        ):
             self.verdict = verdict
             self._tell(*verdict.value, True)

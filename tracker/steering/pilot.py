@@ -73,11 +73,12 @@ class Pilot:
 
         def act() -> None:
             self._follows = False
+            self._drop_origin_after_slip()
             try:
                 action(self._stage, self._cancel)
             finally:
                 self._origin_holds = self._stage.has_origin
-            if self.follower and self.follower.verdict is Verdict.STALLED and self.has_origin:
+            if self.follower and self.follower.has_lost_steps and self.has_origin:
                 self.follower.verdict = None  # it has been homed since
 
         self._follows = False
@@ -86,6 +87,10 @@ class Pilot:
     def brake(self) -> None:
         """Stop the present move. Following goes on after the next frame."""
         self._cancel.set()
+
+    def hold(self) -> None:
+        """Let the present move end, and make no other until told to."""
+        self._follows = False
 
     def stop(self) -> None:
         """Stop the present move, and make no other until told to."""
@@ -115,6 +120,7 @@ class Pilot:
             with suppress(StageError):
                 self._stage.halt()
                 self._stage.read_position_um()  # for the last frames
+                self._drop_origin_after_slip()
         finally:
             self._orders.close()
 
@@ -160,6 +166,12 @@ class Pilot:
             self.path.add(self._clock.now(), None)
             self._stage.forget_origin()
         return step
+
+    def _drop_origin_after_slip(self) -> None:
+        """Not at once, since following needs an origin."""
+        if self.follower and self.follower.has_lost_steps and self._origin_holds:
+            self._origin_holds = False
+            self._stage.forget_origin()
 
     def _note_block(self, error: StageBlockedError) -> None:
         self._tell("stage blocked", str(error), True)

@@ -43,6 +43,18 @@ class StagePath:
             self._times_s.append(self.known_until_s)
             self._samples.append(sample)
 
+    def during(self, middle_s: float, exposure_s: float, *, at_rest_since: bool = False) -> Place | None:
+        """The place in the middle of an exposure, with the mean speed over all of it."""
+        places = [
+            self.at(middle_s + share * exposure_s, at_rest_since=at_rest_since) for share in (-0.5, 0, 0.5)
+        ]
+        start, middle, end = places
+        if not (start and middle and end and exposure_s):
+            return None if exposure_s else middle
+        travel_um = abs(middle.table_um - start.table_um) + abs(end.table_um - middle.table_um)
+        is_at_rest = start.is_at_rest and start == middle == end
+        return Place(middle.reported_um, middle.table_um, travel_um / exposure_s, is_at_rest)
+
     def at(self, time_s: float, *, at_rest_since: bool = False) -> Place | None:
         """None where unknown. Only a caller that knows the stage to be at rest may look past the end."""
         with self._lock:

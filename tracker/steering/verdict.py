@@ -13,6 +13,11 @@ class Verdict(Enum):
         "The picture stays still when the stage is told to move, so steering has stopped, and the last "
         "positions before now are wrong. Free the stage, then run `wormtrack home`.",
     )
+    SLIPPED = (
+        "stall",
+        "The stage has lost steps, or the plate has shifted. The worm's place on the plate is left empty "
+        "from here on. Check that the stage runs freely, then run `wormtrack home`.",
+    )
     PUSHED_AWAY = (
         "wrong calibration",
         "Moves push the worm away from the middle, so steering has stopped. "

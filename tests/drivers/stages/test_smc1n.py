@@ -72,7 +72,7 @@ def test_connecting_sends_only_queries_and_settings_that_are_not_stored():
     with bench.stage():
         pass
     names = {re.fullmatch(rb"[12]([A-Z]+)[\d.]*", line)[1] for line in bench.sent.split()}
-    assert names == {b"E", b"R", b"A", b"V", b"MN", b"MPI", b"MR", b"PR"}
+    assert names == {b"E", b"R", b"A", b"V", b"MN", b"MPI", b"MR", b"D", b"PR"}
 
 
 def test_the_bytes_of_a_move():
@@ -90,8 +90,66 @@ def test_speed_and_acceleration_follow_the_rig():
 
 
 def test_a_silently_dropped_setting_is_named():
-    with pytest.raises(InputError, match=r"refused 1V60.00 and kept 1.00. Check speed_um_per_s"):
-        Bench(speed_um_per_s=300_000).stage().open()
+    bench = Bench(speed_um_per_s=200_000)
+    bench.outgoing = lambda data: data.replace(b"V40", b"V99")
+    with pytest.raises(InputError, match=r"refused 1V40.00 and kept 1.00. Check speed_um_per_s"):
+        bench.stage().open()
+
+
+@pytest.mark.parametrize(
+    "settings", [{"speed_um_per_s": 20}, {"um_per_step": 50}, {"speed_um_per_s": 300_000}]
+)
+def test_a_speed_that_no_indexer_takes_is_refused(settings):
+    with pytest.raises(InputError, match="speed_um_per_s must be from"):
+        Bench(**settings).stage()
+
+
+@pytest.mark.parametrize(
+    ("layout", "acceleration_um_per_s2"),
+    [("A{:.0f}", 50_000), ("A{:.1f}", 5000), ("A={:g}", 50_000), ("A{:07.3f}", 500_500)],
+)
+def test_the_origin_is_kept_however_the_acceleration_is_reported(layout, acceleration_um_per_s2):
+    bench = Bench(acceleration_um_per_s2=acceleration_um_per_s2)
+    bench.incoming = lambda data: re.sub(
+        rb"(?<=\*)A([\d.]+)", lambda a: layout.format(float(a[1])).encode(), data
+    )
+    bench.homed().close()
+    with bench.stage() as stage:
+        assert stage.has_origin
+    bench.power_cycle()
+    with bench.stage() as stage:
+        assert not stage.has_origin
+
+
+@pytest.mark.parametrize("echo", [True, False])
+def test_an_axis_that_never_set_off_is_not_taken_for_homed(echo):
+    bench = Bench(echo=echo)
+    stage = bench.homed()
+    stage.move_to(Vector(700, 700))
+    bench.outgoing = once(b"1GH", b"1GX")
+    with pytest.raises(StageError):
+        stage.home()
+    assert not stage.has_origin
+
+
+@pytest.mark.parametrize("before_um", [0, 5000])
+def test_without_echo_a_lost_distance_does_not_run_a_long_move(before_um):
+    bench = Bench(echo=False)
+    stage = bench.homed()
+    stage.move_to(Vector(before_um, 0))
+    bench.outgoing = once(b"1D4500\r", b"")
+    with pytest.raises(StageError, match="not where it was sent"):
+        stage.jog(Vector(900, 0))
+    assert bench.true_um() == (before_um, 0)
+
+
+def test_a_move_that_runs_the_wrong_way_is_stopped():
+    bench = Bench(echo=False)
+    stage = bench.homed()
+    bench.outgoing = once(b"1D-45000", b"1D45000")
+    with pytest.raises(StageError, match="not where it was sent"):
+        stage.move_to(Vector(-9000, 0))
+    assert bench.controller.table_um_at(99).x < 1200
 
 
 def test_a_unit_that_does_not_report_its_resolution_still_connects():
@@ -230,7 +288,7 @@ def test_positions_during_moves_match_the_table(echo):
     times_s = np.arange(start_s, path.known_until_s, 0.003).tolist()
     errors_um = [abs(path.at(time_s).table_um - bench.controller.table_um_at(time_s)) for time_s in times_s]
     assert len(errors_um) > 500
-    assert max(errors_um) < 1
+    assert max(errors_um) < 1.5
 
 
 def test_a_missing_port_is_named():

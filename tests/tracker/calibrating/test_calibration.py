@@ -6,13 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drivers.cameras.settings import CameraSettings
+from drivers.errors import InputError
 from drivers.geometry import Vector
+from drivers.stages.settings import StageSettings
 from tests.benchmarks.calibration import errors, random_mount
 from tests.simulation import simulated_rig
 from tracker.calibrating.fit import Stop, fit_geometry
 from tracker.calibrating.procedure import CalibrationError, measure_calibration
 from tracker.calibrating.shift import View
 from tracker.devices import rig_devices
+from tracker.settings.checking import changed
 
 
 def calibrate(devices):
@@ -53,6 +57,23 @@ def test_a_view_that_shows_no_movement_is_refused(world):
     devices.camera.scene.worm.shift(11_000j)
     with pytest.raises(CalibrationError, match="blank, or does not move"):
         calibrate(devices)
+
+
+def test_a_long_exposure_is_measured():
+    camera = CameraSettings(driver="sim", frame_rate_hz=15, exposure_ms=60, gain=-21)
+    calibration = calibrate(rig_devices(changed(simulated_rig(), camera=camera), fast=True))
+    assert calibration.camera_delay_ms == pytest.approx(30, abs=3)
+
+
+def test_backlash_too_large_to_take_up_is_named():
+    with pytest.raises(CalibrationError, match="backlash"):
+        calibrate(rig_devices(simulated_rig(10, backlash_um=200), fast=True))
+
+
+def test_too_little_room_is_named():
+    stage = StageSettings(driver="sim", x_range_um=(0, 9000))
+    with pytest.raises(InputError, match="need more room"):
+        calibrate(rig_devices(simulated_rig(10, stage), fast=True))
 
 
 def test_a_grid_is_refused_as_ambiguous():

@@ -37,7 +37,7 @@ def test_a_bad_serial_line_costs_positions_but_no_frames(record, fault):
     assert run.truths[-1].off_centre_um < 100
 
 
-@pytest.mark.parametrize("fault", ["split-replies", "frame-id-wrap", "slow-disk"])
+@pytest.mark.parametrize("fault", ["split-replies", "frame-id-wrap", "clock-jump"])
 def test_harmless_trouble_changes_nothing(record, fault):
     run = record(f"{fault}@3+2")
     assert (run.summary.frames, run.summary.camera_frames_lost, run.events) == (20, 0, ())
@@ -101,7 +101,7 @@ def test_a_slow_disk_drops_counted_frames_and_leaves_steering_alone(record, monk
     monkeypatch.setattr(saver, "MAX_QUEUED_BYTES", 600_000)
     run = record("slow-disk@2+5", rate_hz=10)
     assert run.summary.dropped == 100 - run.summary.frames > 20
-    assert run.summary.faults[0].kind == "slow disk"
+    assert {fault.kind for fault in run.summary.faults} == {"slow disk", "frames dropped"}
     assert max(truth.off_centre_um for truth in run.truths) < 150
 
 
@@ -167,12 +167,13 @@ def test_a_script_can_stop_early(record):
     assert is_at_rest(run.devices)
 
 
-def test_frame_times_ignore_the_system_clock(tmp_path, monkeypatch):
-    jumps = iter(range(10**9, 0, -3600))
-    monkeypatch.setattr(time, "time", lambda: next(jumps))
-    summary = tracker.record(rig=simulated_rig(), out=tmp_path / "a.h5", duration=0.6, rate=5)
+def test_frame_times_ignore_the_system_clock(tmp_path):
+    dates_s, rig = [], simulated_rig(faults=["clock-jump@0+9999"])
+    options = {"duration": 1, "rate": 3, "on_frame": lambda snapshot: dates_s.append(time.time())}
+    summary = tracker.record(rig=rig, out=tmp_path / "a.h5", **options)
+    assert time.time() - min(dates_s) > 3600
     with tracker.open_recording(summary.path) as recording:
-        assert recording.column("time_s") == pytest.approx([0, 0.2, 0.4])
+        assert recording.column("time_s") == pytest.approx([0, 1 / 3, 2 / 3])
 
 
 def test_events_go_into_a_log_file(record, tmp_path):
@@ -181,6 +182,23 @@ def test_events_go_into_a_log_file(record, tmp_path):
 
 
 def test_a_camera_that_never_sends_a_frame_ends_the_recording(record):
-    run = record("camera-frozen@0+9999", duration_s=300)
-    assert (run.summary.frames, run.summary.ending, run.kinds) == (0, "error", ["camera lost"])
-    assert run.devices.clock.now() < 6
+    with pytest.raises(tracker.CameraError, match="sends no frames"):
+        record("camera-frozen@0+9999", duration_s=300)
+
+
+def test_a_disk_that_falls_behind_is_reported_before_anything_is_dropped(record):
+    run = record("slow-disk@2+5")
+    assert (run.summary.frames, run.kinds) == (20, ["slow disk"])
+
+
+@pytest.mark.parametrize("stops", [True, False])
+def test_the_stage_rests_once_the_recording_is_over_however_long_a_callback_takes(record, stops):
+    stop, seen = threading.Event(), []
+
+    def on_frame(snapshot):
+        if snapshot.frame == 3:
+            stops and stop.set()
+            seen[0].clock.sleep(20)
+
+    run = record("worm-moved@3", duration_s=3, prepare=seen.append, on_frame=on_frame, stop=stop)
+    assert run.devices.camera._stage_um_at(4) == run.devices.camera._stage_um_at(20)

@@ -52,6 +52,21 @@ def test_a_camera_a_little_slower_than_the_rate_drops_nothing():
     assert (len(saved_s), missed) == (995, 0)
 
 
+def test_a_camera_faster_than_it_says_still_records_for_the_whole_time():
+    saved_s, missed = run(schedule(30, 30, 300), (np.arange(40_000) / 100).tolist())
+    assert (len(saved_s), missed) == (9000, 0)
+    assert saved_s[-1] == pytest.approx(300, abs=0.1)
+
+
+@pytest.mark.parametrize(("rate_hz", "count"), [(None, 85), (6, 29)])
+def test_footage_of_varying_rate_is_cut_by_time(rate_hz, count):
+    times_s = [*np.arange(0, 4, 0.05), *np.arange(4, 20, 0.4)]
+    footage = CameraInfo("Clip", 8, 8, 8, 6, 0, len(times_s))
+    saved_s, missed = run(Schedule(Plan(rate_hz=rate_hz, duration_s=6), footage, is_live=False), times_s)
+    assert (len(saved_s), missed) == (count, 0)
+    assert saved_s[-1] == pytest.approx(5.6)
+
+
 def test_a_rate_above_the_camera_s_is_refused():
     with pytest.raises(InputError, match="Cannot save 20 frames/s: Camera gives 10"):
         schedule(10, 20, 5)

@@ -132,6 +132,7 @@ def test_footage_that_breaks_keeps_its_good_frames(run, images, tmp_path):
         ("record --video images --fps 4 --um-per-px -1", "--um-per-px cannot be -1"),
         ("record --video images --fps 4 --out nowhere/a.h5", "nowhere"),
         ("record --video images --fps 4 --out images/1.png", "never overwritten"),
+        ("record --video images --fps 4 --out " + "x" * 300, "xxx"),
         ("record --rig missing.toml", "no rig file"),
         ("move --rig rig.toml", "--to"),
         ("info images/1.png", "not a wormtrack recording"),
@@ -146,6 +147,43 @@ def test_a_device_fault_is_named_and_exits_1(run):
     output = run("record --sim --fast --fps 10 --duration 6 --fault camera-frozen@2+2", status=1)
     assert "camera lost" in output
     assert "Dropped              3" in output
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "ending"),
+    [
+        ("ctrl-c", 1, "stopped"),
+        ("program-error", 1, "error"),
+        ("full-disk", 1, "disk full"),
+        ("process-killed", 137, "interrupted"),
+    ],
+)
+def test_faults_of_the_computer(tmp_path, fault, status, ending):
+    path = tmp_path / "a.h5"
+    output = wormtrack(
+        "record", "--sim", "--fast", "--fps", 2, "--fault", fault, "--out", path, status=status
+    )
+    assert ("Dropped" in output) == (status == 1)
+    with tracker.open_recording(path) as recording:
+        assert recording.ending == ending
+
+
+def test_a_refused_recording_leaves_the_origin_alone(tmp_path, controller):
+    calibration = "[calibration]\num_per_px = 3\nrotation_deg = 0\nmirrored = false\n"
+    rig = tmp_path / "rig.toml"
+    rig.write_text(f"{rig.read_text()}[camera]\ndriver = 'sim'\n{calibration}")
+    tracker.home(rig, here=True)
+    tracker.move(rig, 300, 0)
+    with pytest.raises(tracker.InputError, match="nowhere"):
+        tracker.record(rig=rig, home_here=True, out=tmp_path / "nowhere" / "a.h5")
+    assert tracker.move(rig, 0, 0, relative=True) == (300, 0)
+
+
+def test_one_image_at_any_rate_and_worm_zero(images, tmp_path):
+    summary = tracker.record(video=tmp_path / "images" / "0.png", rate=2, worm=0, out=tmp_path / "a.h5")
+    with tracker.open_recording(summary.path) as recording:
+        assert (len(recording), recording.metadata["experiment"]["worm_id"]) == (1, "0")
+        tracker.export_csv(recording, str(tmp_path / "a.csv"))
 
 
 def test_home_then_move(run, controller):

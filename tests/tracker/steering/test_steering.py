@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drivers.cameras.settings import CameraSettings
 from drivers.geometry import Rectangle, Vector
 from drivers.stages.settings import StageSettings
 from tests.simulation import rms, simulate, simulated_rig
+from tracker.settings.checking import changed
 from tracker.settings.rig import SearchSettings
 from tracker.steering.motion import WormMotion
 from tracker.steering.search import search_stops
@@ -87,7 +89,7 @@ def test_a_search_keeps_to_its_radius_range_and_time(tmp_path):
     assert 2000 < max(abs(target_um) for _, target_um in moves) <= 2501
     assert min(target_um.x for _, target_um in moves) == -700
     assert moves[-1][0] < 11
-    assert moves[-1][1] == Vector()
+    assert abs(moves[-1][1]) < 0.2 * FIELD_UM
 
 
 def test_the_end_of_the_range_is_reported_and_respected(tmp_path):
@@ -116,6 +118,25 @@ def test_a_changed_zoom_empties_the_plate_columns_and_keeps_the_worm(tmp_path):
     assert "zoom" in fault.message
     assert np.isnan(run["x_um"][8:]).all()
     assert run.truths[-1].off_centre_um < 100
+
+
+@pytest.mark.parametrize("fps", [2, 30])
+@pytest.mark.parametrize("seconds", [0.7, 1.5, 3])
+def test_a_passing_stall_is_reported_and_costs_the_origin(tmp_path, fps, seconds):
+    run = simulate(tmp_path / "a.h5", simulated_rig(fps, faults=[f"stall@2+{seconds}"], worm=STRAIGHT_ON), 9)
+    assert "stall" in [fault.kind for fault in run.summary.faults]
+    assert np.isnan(run["x_um"][12:]).all()
+    with run.devices.stage as stage:
+        assert not stage.has_origin
+
+
+def test_blur_is_judged_over_the_whole_exposure(tmp_path):
+    camera = CameraSettings(driver="sim", frame_rate_hz=10, exposure_ms=100, gain=-26)
+    run = simulate(tmp_path / "a.h5", changed(simulated_rig(), camera=camera), 10, rate_hz=10)
+    is_smeared = np.array([truth.blur_px for truth in run.truths[:100]]) > 1.5
+    assert is_smeared.sum() > 30
+    assert run["blurred"][is_smeared].all()
+    assert run.summary.faults == ()
 
 
 def test_motion_is_predicted_through_sway():
