@@ -41,7 +41,9 @@ def evidence(body: Body) -> Iterator[tuple[str, float]]:
     yield "outlined", ramp(_outline_share(body), 0.1, 0.3)  # not one side of a step, such as the rim
     # Not a shadow. A small worm is always blurred, and no shadow is as strong as a worm out of focus.
     excused = max(ramp(body.width_px, 16, 8), ramp(body.contrast, 65, 120))
-    yield "sharp", 1 if excused == 1 else max(ramp(_sharpness(body), 1.3, 2.1), excused)
+    sharp = 1 if excused == 1 else max(ramp(_sharpness(body), 1.3, 2.1), excused)
+    yield "sharp", sharp
+    yield "sharp or winding", max(sharp**3, excused, 1 - _straightness(body))  # not a lawn's edge
 
 
 def wormlikeness(body: Body) -> float:
@@ -111,10 +113,12 @@ def _openness(body: Body) -> float:
     """Letters pack a long stroke into their box. A worm fills its box only when coiled thick, or straight."""
     fill = body.area_px / (body.box.width * body.box.height)
     packing = fill * math.sqrt(body.length_px / body.width_px)
-    straight = ramp(math.hypot(body.box.width, body.box.height) / body.length_px, 0.85, 0.95)
-    return max(
-        ramp(packing, 2.15, 1.35), 0.25 * straight * ramp(fill, 0.95, 0.75)
-    )  # a scale bar has no taper
+    tapered = ramp(fill, 0.95, 0.75)  # a scale bar is not
+    return max(ramp(packing, 2.15, 1.35), 0.25 * _straightness(body) * tapered)
+
+
+def _straightness(body: Body) -> float:
+    return ramp(math.hypot(body.box.width, body.box.height) / body.length_px, 0.85, 0.95)
 
 
 def standing_out(body: Body) -> float:

@@ -90,7 +90,7 @@ def test_keeps_all_of_a_large_worm_in_steeply_falling_light(y):
 def test_finds_a_small_worm_on_the_edge_of_a_lawn():
     cover = worm(160, 120, 40, heading=0.8)
     edge = 0.6 * np.exp(-(((np.arange(SHAPE[0])[:, None] - 120) / 12) ** 2))
-    shade = cv2.GaussianBlur(0.6 * cover, (0, 0), 1)
+    shade = cv2.GaussianBlur(0.5 * cover, (0, 0), 1)
     assert_is(WormFinder().find(expose(plate(), edge, shade)), cover, within_px=2)
 
 
@@ -268,6 +268,5 @@ def test_simulated_tracks_are_no_worm():
 
 
 def test_a_faint_track_that_runs_out_of_view_is_no_worm():
-    world = Simulated(seed=13)
-    world.scene.worm.shift(11_000j)
-    assert WormFinder().find(world.frame_at(0, Vector(0, 0))[0]) is None
+    assert WormFinder().find(expose(plate(), 0.19 * worm(70, 120, 200))) is None
+    assert WormFinder().find(expose(plate(), 0.19 * worm(160, 120, 200)))
