@@ -73,7 +73,7 @@ def test_a_head_that_was_hidden_at_first_is_taken_back():
     finder = WormFinder()
     for i in range(24):
         cover = worm(160, 120, 220, phase=0.3 * i, heading=0)
-        paleness = np.interp(np.arange(SHAPE[1]), (193, 198), (1, 0.4 * (i >= 12)))
+        paleness = np.interp(np.arange(SHAPE[1]), (186, 191), (1, 0.4 * (i >= 12)))
         found = finder.find(expose(plate(), cover * paleness, seed=i))
         if i >= 12:
             assert_is(found, cover, within_px=2)
