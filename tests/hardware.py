@@ -60,7 +60,9 @@ class Wired(SimulatedPort):
         if self.kind == "zaber":
             line = SimulatedZaberLine(self, self.settings, self.clock)
             return ZaberStage(self.settings, self.clock, line, self.note)
-        return {"smc1n": Smc1nStage, "grbl": GrblStage}[self.kind](self.settings, self.clock, self)
+        if self.kind == "grbl":
+            return GrblStage(self.settings, self.clock, self, self.note)
+        return Smc1nStage(self.settings, self.clock, self)
 
     def homed(self, here=True):
         stage = self.stage()

@@ -1,7 +1,8 @@
 """An XY stage on a board that runs GRBL 1.1. It has not met a physical one.
 
 The origin is a G92 offset, marked with a tool number. The board forgets both at any reset, and the mark
-at any G-code from another program, so an origin that is still marked can be trusted.
+at any G-code from another program, so an origin that is still marked can be trusted. Where a firmware
+keeps no such mark, the origin is noted on this computer, and holds while the stage is where it was left.
 """
 
 import sys
@@ -15,6 +16,7 @@ from drivers.geometry import Vector
 from drivers.stage import NO_ORIGIN
 from drivers.stages import grbl_protocol as grbl
 from drivers.stages.grbl_link import BOOT_S, AlarmError, GrblLink, RefusalError, RestartError, SilenceError
+from drivers.stages.origin_note import Origin, OriginNote
 from drivers.stages.polled import LONGEST_HOMING_S, PolledStage, Report
 from drivers.stages.port import Port, SerialPort
 from drivers.stages.ramp import Ramp
@@ -42,16 +44,22 @@ class GrblStage(PolledStage):
     poll_s = 0.2
     _machine: grbl.Machine  # set by open()
 
-    def __init__(self, settings: StageSettings, clock: Clock, port: Port | None = None) -> None:
+    def __init__(
+        self, settings: StageSettings, clock: Clock, port: Port | None = None, note: OriginNote | None = None
+    ) -> None:
         super().__init__(settings, clock)
-        self._link = GrblLink(port or grbl_port(settings), settings, clock)
+        self._note = note or OriginNote.of(settings)
+        self._link = GrblLink(port or grbl_port(settings), settings, clock, lambda: self._note.write(None))
+        self._is_marked = False
         self._was_connected = self._is_locked = False
         self._work_offset_um = Vector()
 
     def forget_origin(self) -> None:
         self.has_origin = False
+        self._note.write(None)
         if not self._is_locked:  # an alarm has cleared the mark already
-            self._command("T0")
+            with suppress(RefusalError):  # by a firmware that keeps none
+                self._command("T0")
 
     def move_timing_s(self, distance_um: float) -> tuple[float, float]:
         sending_s = JOG_BYTES * self._link.byte_s
@@ -91,17 +99,42 @@ class GrblStage(PolledStage):
 
     def _disconnect(self) -> None:
         self._link.close()
+        if self._last:
+            self._note_place(self._last.position_um)
 
     def _find_origin(self, position_um: Vector) -> Vector | None:
-        with self._watching():
+        if origin_um := self._marked_origin():
+            return origin_um
+        if noted := self._note.read():
+            position_um = self._report().position_um  # the work offset was not known before
+            if noted.left_at_um and abs(noted.left_at_um - position_um) <= self.tolerance_um:
+                return noted.place_um
+            self._note.write(None)
+        return None
+
+    def _marked_origin(self) -> Vector | None:
+        """Also reads the work offset. If there is none to read, work positions serve as they come."""
+        found = None
+        with suppress(RefusalError), self._watching():
             found = grbl.parse_work_offset(self._link.command_twice("$G"), self._link.command_twice("$#"))
-        if found is None:
-            raise StageError(f"{self._settings.name} lists no work offsets. Check that it runs GRBL 1.1.")
-        self._work_offset_um = found[1] * self._machine.report_unit_um
-        return self._work_offset_um if found[0] == ORIGIN_MARK and not self._is_locked else None
+        tool, offset = found or (None, Vector())
+        self._work_offset_um = offset * self._machine.report_unit_um
+        self._is_marked = tool == ORIGIN_MARK and not self._is_locked
+        return self._work_offset_um if self._is_marked else None
+
+    def _note_place(self, position_um: Vector) -> None:
+        if self.has_origin and not self._is_marked:
+            self._note.write(Origin(place_um=self._origin_um, left_at_um=position_um))
 
     def _check_for_restart(self, position_um: Vector) -> None:
-        if self._find_origin(position_um) != self._origin_um:
+        if self._is_marked:
+            holds = self._marked_origin() == self._origin_um
+        else:  # only a jog that was cancelled, and hardly at exactly zero, can explain where it is
+            assert self._last
+            has_jumped = not abs(position_um) and abs(self._last.position_um) > self.tolerance_um
+            holds = self._goal_um is not None and not has_jumped
+        if not holds:
+            self._note.write(None)
             raise self._restarted()
 
     def _set_origin(self, here: bool, cancel: threading.Event) -> Vector:
@@ -110,9 +143,12 @@ class GrblStage(PolledStage):
         else:
             self._home(cancel)
         self._is_locked = False
-        self._command(f"G92 X0 Y0 T{ORIGIN_MARK}")
-        if (origin_um := self._find_origin(Vector())) is None:
-            raise StageError(f"{self._settings.name} did not keep its origin. Check that it runs GRBL 1.1.")
+        self._await_rest(self._report, 0)  # homing ends by running the owner's start-up lines
+        with suppress(RefusalError):
+            self._command(f"G92 X0 Y0 T{ORIGIN_MARK}")
+        if (origin_um := self._marked_origin()) is None:
+            origin_um = self._report().position_um
+            self._note.write(Origin(place_um=origin_um, left_at_um=origin_um))
         return origin_um
 
     def _home(self, cancel: threading.Event) -> None:
@@ -150,6 +186,7 @@ class GrblStage(PolledStage):
         if not abs(way_um):
             return None
         self._unlock()
+        self._note_place(start_um + way_um)  # where it will end if this process is killed
         try:
             self._command(grbl.jog(way_um, self._speed_um_per_s))
         except RefusalError as error:
@@ -203,7 +240,7 @@ class GrblStage(PolledStage):
             self.on_position(self._clock.now(), None)
             with suppress(SilenceError):
                 self._link.reset()  # until then it answers nothing
-            self._find_origin(Vector())  # the reset has changed the work offset
+            self._marked_origin()  # the reset has changed the work offset
             cause = (
                 "hit a limit switch" if alarm.code == 1 else "failed to home" if alarm.code > 5 else "stopped"
             )

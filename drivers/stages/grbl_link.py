@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from drivers.clock import Clock
@@ -39,10 +40,13 @@ class AlarmError(CodeError):
 
 
 class GrblLink:
-    def __init__(self, port: Port, settings: StageSettings, clock: Clock) -> None:
+    def __init__(
+        self, port: Port, settings: StageSettings, clock: Clock, on_banner: Callable[[], None]
+    ) -> None:
         self.byte_s = BITS_PER_BYTE / settings.baud
         self.asked_s = -math.inf  # for the status
         self._port = port
+        self._on_banner = on_banner
         self._clock = clock
         self._name = settings.name
         self._timeout_s = settings.reply_timeout_s
@@ -137,11 +141,13 @@ class GrblLink:
                 f"{self._name} gave no readable answer to {request} in time. Check its power and cable, "
                 "that it runs GRBL 1.1, and baud and dtr in the rig file."
             )
+        if grbl.is_banner(line):
+            self._on_banner()
         return line
 
     def _next_line(self, request: str, deadline_s: float) -> bytes:
         if grbl.is_banner(line := self._any_line(request, deadline_s)):
             raise RestartError(f"{self._name} has restarted. Run `wormtrack home`.")
-        if (code := grbl.parse_code(b"ALARM", line)) is not None:
+        if (code := grbl.parse_alarm(line)) is not None:
             raise AlarmError(f"{self._name} raised ALARM:{code}. Run `wormtrack home`.", code)
         return line

@@ -48,6 +48,11 @@ def parse_code(kind: bytes, line: bytes) -> int | None:
     return int(match[1]) if match else None
 
 
+def parse_alarm(line: bytes) -> int | None:
+    """The message that follows a limit's alarm stands in for it, in case that was lost."""
+    return 1 if line == b"[MSG:Reset to continue]" else parse_code(b"ALARM", line)
+
+
 def parse_machine(lines: Iterable[bytes]) -> Machine | None:
     matches = (re.fullmatch(rb"\$(\d{1,3})=(\d{1,9}\.?\d*)", line) for line in lines)
     values = {int(match[1]): float(match[2]) for match in matches if match}

@@ -76,6 +76,15 @@ def test_the_origin_holds_only_where_the_stage_was_left(devices, core):
     assert core.getXYPosition() == pytest.approx([300, 300], abs=0.1)
 
 
+def test_a_restart_does_not_bring_back_an_origin_that_was_found_void(devices, core):
+    with devices().stage as stage:
+        stage.home(here=True)
+    for x_um in (90, 0):  # the joystick, then a power cycle
+        push(core, x_um, 0)
+        with devices().stage as stage:
+            assert not stage.has_origin
+
+
 def test_a_killed_process_leaves_no_origin_to_trust(devices, core):
     with devices().stage as killed:
         killed.home()

@@ -13,6 +13,7 @@ from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stages import grbl_protocol as protocol
 from drivers.stages.grbl import GrblStage, grbl_port
+from hardware_sim.grbl_parser import GrblError
 from hardware_sim.serve import served_on_pty
 from tests.hardware import Wired, needs_pty, served
 
@@ -20,6 +21,23 @@ from tests.hardware import Wired, needs_pty, served
 def grbl(*faults, board=None, **keys):
     wired = Wired("grbl", *faults, **keys)
     wired.controller.settings.update(board or {})
+    return wired
+
+
+def keeping_no_mark(*faults, says_ok=False, **keys):
+    """A firmware that only jogs, homes and lists its settings, and does not lock itself at a restart."""
+    wired = grbl(*faults, **keys)
+    wired.controller.settings[22] = 0
+    obey = wired.controller._obey
+
+    def obey_less(time_s, line):
+        if line.startswith(("$$", "$J", "$H", "$X")):
+            return obey(time_s, line)
+        if says_ok:
+            return ["ok"]
+        raise GrblError(3)
+
+    wired.controller._obey = obey_less
     return wired
 
 
@@ -124,6 +142,46 @@ def test_a_restart_is_noticed_even_if_its_banner_is_garbled(board, banner):
     assert not stage.has_origin
 
 
+@pytest.mark.parametrize("says_ok", [False, True])
+@pytest.mark.parametrize("board", [{}, {10: 0, 13: 1}])
+def test_with_no_mark_the_origin_lasts_while_the_stage_is_where_it_was_left(says_ok, board):
+    wired = keeping_no_mark(says_ok=says_ok, board=board)
+    wired.controller.stored_offset_mm = [7, -3]
+    with wired.stage() as stage:
+        stage.jog(Vector(400, 400))
+        stage.home(here=True)
+    for x_um in (-1000, 200):
+        with wired.stage() as stage:
+            assert tuple(stage.move_to(Vector(x_um, 200))) == near(x_um, 200)
+    assert tuple(wired.true_um()) == near(600, 600)
+    wired.write(b"$J=G91 X1 F300\n")  # by another program
+    wired.clock.sleep(1)
+    with wired.stage() as stage:
+        assert not stage.has_origin
+
+
+def test_with_no_mark_a_restart_at_zero_voids_the_origin():
+    wired = keeping_no_mark(world={"restarts_on_connecting": True})
+    wired.homed().close()
+    with wired.stage() as stage:
+        assert not stage.has_origin
+
+
+def test_with_no_mark_a_cancelled_jog_keeps_the_origin_and_an_unannounced_restart_does_not():
+    wired, cancel = keeping_no_mark(), threading.Event()
+    stage = wired.homed()
+    stage.on_position = lambda time_s, position_um: position_um and position_um.x > 100 and cancel.set()
+    stopped_um = stage.move_to(Vector(9000, 0), cancel)
+    assert 100 < stopped_um.x < 8000
+    stage.close()
+    stage.open()
+    assert (stage.has_origin, stage.read_position_um()) == (True, stopped_um)
+    wired.spoil_once(b"Grbl", b"Gsbl")
+    wired.power_cycle()
+    with pytest.raises(StageError, match="restarted"):
+        stage.read_position_um()
+
+
 def test_homing_finds_the_switches():
     wired = grbl()
     wired.controller.axes[0].home_switch, wired.controller.axes[1].home_switch = 500, 250
@@ -155,9 +213,11 @@ def test_a_soft_limit_refuses_the_jog_and_keeps_the_origin():
     assert tuple(stage.move_to(Vector(-100, 0))) == near(-100, 0)
 
 
-def test_a_limit_switch_costs_the_origin_and_can_be_jogged_off():
+@pytest.mark.parametrize("alarm", [b"ALARM", b"ALAXM"])
+def test_a_limit_switch_costs_the_origin_and_can_be_jogged_off(alarm):
     wired = grbl("limit-switch@0+99")
     stage = wired.homed()
+    wired.spoil_once(b"ALARM", alarm)
     with pytest.raises(StageBlockedError, match=r"limit switch \(ALARM:1\)"):
         stage.move_to(Vector(1000, 0))
     assert not stage.has_origin

@@ -13,6 +13,7 @@ from drivers.stages.zaber import ZaberStage
 from drivers.stages.zaber_ascii import Request
 from drivers.stages.zaber_library import LibraryLine, exchange_logged
 from hardware_sim.serve import served_on_pty, served_on_socket
+from hardware_sim.zaber_axis import RejectedError
 from hardware_sim.zaber_line import SimulatedZaberLine
 from tests.hardware import RANGE, Wired, needs_pty, served
 from tracker.steering.stage_path import StagePath
@@ -26,6 +27,19 @@ def zaber(*faults, **settings):
 
 def commands(wired):
     return [re.sub(r"^/\d \d \d\d |:..$", "", line) for line in wired.sent.decode().splitlines()]
+
+
+def refuse(wired, pattern, reason="BADCOMMAND", times=1000):
+    """Makes the Y axis reject the commands that match."""
+    unit, chances = wired.controller.units[2, 1], iter(range(times, 0, -1))
+    obey = unit.obey
+
+    def obey_less(time_s, words):
+        if re.fullmatch(pattern, " ".join(words)) and next(chances, 0):
+            raise RejectedError(reason)
+        return obey(time_s, words)
+
+    unit.obey = obey_less
 
 
 def near(x_um, y_um):
@@ -56,6 +70,45 @@ def test_an_origin_set_here_leaves_homed_devices_their_own_coordinates():
     with wired.stage() as stage:
         stage.move_to(Vector(-1000, 0))
     assert tuple(wired.true_um()) == near(-23_000, -21_000)
+
+
+def test_an_origin_set_here_gives_a_position_only_to_the_axis_that_lacks_one():
+    wired = zaber()
+    wired.homed(here=False).close()
+    wired.controller.units[2, 1].restart(wired.clock.now())
+    with wired.stage() as stage:
+        stage.home(here=True)
+        with pytest.raises(StageBlockedError, match="its own limits"):
+            stage.move_to(Vector(-100, 0))  # X is still known to be at its end
+
+
+def test_a_device_that_takes_no_position_must_be_homed():
+    wired = zaber()
+    refuse(wired, "set pos .*")
+    with pytest.raises(StageError, match="without --here"):
+        wired.homed()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "reason", "times"),
+    [
+        (r"move abs \d+ .*", "BADDATA", 1),
+        ("get (maxspeed|accel)", "BADCOMMAND", 1000),
+        ("warnings.*", "BADCOMMAND", 1000),
+        ("move .*", "AGAIN", 2),
+        ("get pos", "AGAIN", 2),
+    ],
+)
+def test_a_device_that_refuses_what_is_not_essential_still_moves_and_shows_a_restart(pattern, reason, times):
+    wired = zaber()
+    refuse(wired, pattern, reason, times)
+    stage = wired.homed(here=False)
+    for um in (100, 300):
+        assert tuple(stage.move_to(Vector(um, um))) == near(um, um)
+    assert ("move abs 1500" in commands(wired)) == (reason == "BADDATA" or "accel" in pattern)
+    wired.controller.units[2, 1].restart(wired.clock.now())
+    with pytest.raises(StageError, match="restarted"):
+        stage.read_position_um()
 
 
 def test_no_origin_survives_a_power_cycle_or_a_change_of_coordinates():
@@ -127,6 +180,8 @@ def test_the_devices_own_limit_stops_both_axes_and_keeps_the_origin():
     assert blocked.value.directions == Vector(0, -1)
     assert stage.has_origin
     assert wired.true_um(9).x < -24_900
+    stage.move_to(Vector(20, 20))
+    assert "move abs 100 40960 41" in commands(wired)  # still at the rig's pace
 
 
 @pytest.mark.parametrize(("fault", "cause"), [("stall", "stalled"), ("limit-switch", "limit sensor")])
