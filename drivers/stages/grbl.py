@@ -5,6 +5,7 @@ at any G-code from another program, so an origin that is still marked can be tru
 keeps no such mark, the origin is noted on this computer, and holds while the stage is where it was left.
 """
 
+import math
 import sys
 import threading
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from drivers.stages.settings import StageSettings
 ORIGIN_MARK = 77
 JOG_BYTES = 42
 LONGEST_PLANNING_S = 0.007
+LONGEST_SILENCE_S = 30  # of a board that has answered before
 MOVING = ("Jog", "Run", "Home")
 RESTARTS_ON_OPENING = (
     "The board restarted as its port was opened, so the stage has no origin. If `wormtrack home` does not "
@@ -51,6 +53,7 @@ class GrblStage(PolledStage):
         self._note = note or OriginNote.of(settings)
         self._link = GrblLink(port or grbl_port(settings), settings, clock, lambda: self._note.write(None))
         self._is_marked = False
+        self._silent_since_s = math.inf
         self._was_connected = self._is_locked = False
         self._work_offset_um = Vector()
 
@@ -69,6 +72,7 @@ class GrblStage(PolledStage):
         self._link.open()
         self.why_no_origin = NO_ORIGIN
         status = self._first_status()
+        self._silent_since_s = math.inf
         if status is None or status.state not in ("Idle", *MOVING):
             self._link.reset()  # in a hold or after a limit it reads no commands; resuming could move it
         if not (machine := grbl.parse_machine(self._link.command_twice("$$"))):
@@ -80,7 +84,10 @@ class GrblStage(PolledStage):
         self._acceleration_um_per_s2 = min(machine.acceleration_um_per_s2)
 
     def _first_status(self) -> grbl.Status | None:
-        """Waits out a restart. Silence calls for a reset only at first, since a reset costs the origin."""
+        """Waits out a restart. None calls for a reset, which costs the origin.
+
+        A board that has answered before is given longer, but it may be deaf after an alarm that was missed.
+        """
         deadline_s = self._clock.now() + BOOT_S
         while True:
             try:
@@ -93,7 +100,10 @@ class GrblStage(PolledStage):
                     raise
             except SilenceError:
                 if self._was_connected:
-                    raise
+                    self._silent_since_s = min(self._silent_since_s, self._clock.now())
+                    if self._clock.now() < self._silent_since_s + LONGEST_SILENCE_S:
+                        raise
+                    return None
                 if self._clock.now() > deadline_s:
                     return None
 

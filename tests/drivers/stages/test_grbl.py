@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
@@ -231,6 +232,22 @@ def test_a_board_left_deaf_by_a_limit_is_woken():
     wired.clock.sleep(5)
     with wired.stage() as stage:
         assert tuple(stage.read_position_um()) == near(100, 0)
+
+
+@pytest.mark.parametrize(("faults", "keeps_origin"), [([], True), (["limit-switch@0+99"], False)])
+def test_reconnecting_resets_only_a_board_that_stays_silent(faults, keeps_origin):
+    wired = grbl("missing-replies@5+10", *faults)
+    stage = wired.homed()
+    wired.clock.sleep_until(4.95)
+    with pytest.raises(StageError, match="no readable answer"):
+        stage.move_to(Vector(1000, 0))
+    stage.close()
+    while wired.clock.now() < 40:
+        with suppress(StageError):
+            stage.open()
+            break
+    assert tuple(stage.read_position_um()) == pytest.approx(tuple(wired.true_um()), abs=4)
+    assert (stage.has_origin, b"\x18" in wired.sent) == (keeps_origin, not keeps_origin)
 
 
 def test_a_jog_interrupted_before_its_ok_is_still_cancelled():
