@@ -45,7 +45,7 @@ class Connection(QObject):
 
     def stop(self) -> None:
         if self.bench:
-            self.bench.session.stop_stage()
+            self.bench.stop()
 
     def _open(self, source: Path | Rig) -> Bench:
         self._held = Bench(load_rig(source) if isinstance(source, Path) else source)

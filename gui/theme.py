@@ -125,6 +125,10 @@ def _style_sheet(c: Colours) -> str:
             border-color: {c.text};
         }}
         QPushButton:disabled, QPushButton#primary:disabled {{ color: {c.muted}; background: {c.window}; }}
+        QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
+            background: {c.field}; border: 1px solid {c.muted}; width: 12px; height: 12px;
+        }}
+        QRadioButton::indicator:unchecked {{ border-radius: 7px; }}
         QTabBar::tab {{ padding: 9px 18px; color: {c.muted}; border-bottom: 3px solid transparent; }}
         QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {BLUE}; }}
         QProgressBar {{ background: {c.line}; border: none; border-radius: 4px; max-height: 8px; }}

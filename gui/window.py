@@ -16,6 +16,7 @@ from gui.rejecting import Rejecting
 from gui.review.page import ReviewPage
 from gui.theme import Tone, icon
 from gui.widgets.dialogs import ask, choose_file, dismiss
+from gui.widgets.escape_key import EscapeKey
 from gui.widgets.parts import PathLabel, button, column, holder, label, row, say
 from gui.widgets.toast import Toast
 
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         for trouble in (self.microscope.complained, self._files.failed):
             trouble.connect(self.toast.complain)
         self.microscope.currentChanged.connect(self.toast.hide)
+        EscapeKey(self).pressed.connect(self.microscope.stop)
         QShortcut(Qt.Key.Key_Escape, self, self._escape, context=Qt.ShortcutContext.ApplicationShortcut)
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self._show_header)

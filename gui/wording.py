@@ -1,8 +1,10 @@
 """How times, grades and errors are put into words."""
 
 import logging
+import re
 
 from drivers.errors import WormtrackError
+from drivers.stages.grbl import RESTARTS_ON_OPENING
 from gui.theme import Tone
 from tracker.bench.quality import Grade
 
@@ -20,12 +22,14 @@ _BUTTONS = {
     "`wormtrack record`": "wormtrack",
     "`wormtrack move`": "“Go to origin”",
 }
+_RESTARTED = "The board restarted as its port was opened, so the stage has no origin. Press “Set origin”."
 
 
 def for_window(message: str) -> str:
+    message = message.replace(RESTARTS_ON_OPENING, _RESTARTED)
     for command, button in _BUTTONS.items():
         message = message.replace(command, button)
-    return message
+    return re.sub(r"\b([Rr])un “", lambda run: "Press “" if run[1] == "R" else "press “", message)
 
 
 def explain(error: BaseException) -> str:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame
 from gui.theme import Tone
 from gui.widgets.parts import button, column, label, row, set_tone
 from gui.wording import for_window
-from tracker.bench.bench import Bench
+from tracker.bench.bench import IN_DOUBT, Bench
+from tracker.bench.run import Phase
 from tracker.capture.status import State
 
 
@@ -32,7 +33,10 @@ ADVICE = {
     State.CAMERA_LOST: Advice("Camera lost", _RETURNS, Tone.BAD),
     State.STAGE_LOST: Advice("Stage lost", _RETURNS, Tone.BAD),
     State.NO_ORIGIN: Advice(
-        "The stage has no origin", "It was switched off, or it stalled.", Tone.BAD, Remedy.SET_ORIGIN
+        "The stage has no origin",
+        "Move to the place chosen at set-up, then set it.",
+        Tone.BAD,
+        Remedy.SET_ORIGIN,
     ),
     State.NOT_CALIBRATED: Advice(
         "Calibration needed", "The camera or zoom is new, or has changed.", Tone.BAD, Remedy.CALIBRATE
@@ -52,17 +56,25 @@ FIXED_CAMERA = {
     State.FOLLOWING: Advice("Worm in view", "Click another worm to take that one instead.", Tone.GOOD),
     State.NO_WORM: Advice("No worm in view", "Move the plate, or check the light and focus.", Tone.WARNING),
 }
-HALTED = Advice(
-    "Stage stopped", "The recording goes on, but the worm is not followed.", Tone.WARNING, Remedy.FIND
-)
+_UNPLACED = "The recording goes on, without the worm's place on the plate."
+WHILE_RECORDING = {
+    State.HOLDING: Advice(
+        "Stage stopped", "The recording goes on, but the worm is not followed.", Tone.WARNING, Remedy.FIND
+    ),
+    State.NO_ORIGIN: Advice("The stage has lost its origin", f"{_UNPLACED} Set it afterwards.", Tone.BAD),
+    State.NOT_CALIBRATED: Advice("The calibration is wrong", f"{_UNPLACED} Calibrate afterwards.", Tone.BAD),
+}
 
 
 def advise(bench: Bench, state: State) -> Advice:
     if bench.has_failed:
         cause = for_window(bench.events[-1].message) if bench.events else ""
         return Advice("The microscope has stopped", cause, Tone.BAD, Remedy.RECONNECT)
-    if state is State.HOLDING and bench.is_busy:
-        return HALTED
+    phase = bench.run.phase if bench.run else None
+    if phase is Phase.SETTLING and state in IN_DOUBT:
+        return Advice(WHILE_RECORDING[state].headline, "The recording cannot start. Press Cancel.", Tone.BAD)
+    if phase in (Phase.SETTLING, Phase.RECORDING) and state in WHILE_RECORDING:
+        return WHILE_RECORDING[state]
     return (ADVICE if bench.can_move else ADVICE | FIXED_CAMERA)[state]
 
 

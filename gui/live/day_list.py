@@ -21,6 +21,7 @@ class DayList(Card):
 
     def __init__(self) -> None:
         super().__init__()
+        self.animals: set[tuple[str, str]] = set()  # the strain and id of each recording that is kept
         self.table = QTreeWidget()
         self.table.setRootIsDecorated(False)
         self.table.setFrameShape(QFrame.Shape.NoFrame)
@@ -40,6 +41,7 @@ class DayList(Card):
         self.fill(column(row(label("Today", "heading"), None, self.count), self.table))
 
     def show_entries(self, entries: list[tuple[Entry, str | None]]) -> None:
+        self.animals = {(entry.strain, entry.worm_id) for entry, rejection in entries if not rejection}
         self.table.clear()
         self.table.addTopLevelItems([_item(*entry) for entry in entries])
         rejected = sum(rejection is not None for _, rejection in entries)

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import get_args
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from gui.preferences import Preferences
 from gui.widgets.dialogs import choose_folder
-from gui.widgets.parts import Card, Number, PathLabel, button, column, form, label, row
+from gui.widgets.parts import Card, Choice, Number, PathLabel, button, column, form, label, row
 from tracker.bench.worm_ids import next_worm_id
 from tracker.settings.checking import checked
 from tracker.settings.plan import DEFAULT_DURATION_S, DEFAULT_RATE_HZ, Experiment, Plan
@@ -35,7 +35,7 @@ class DetailsForm(Card):
             field.setText(preferences.get(key, ""))
             field.returnPressed.connect(field.clearFocus)  # which gives the arrow keys back to the stage
         self.texts["worm_id"].setText(next_worm_id())
-        self.side = QComboBox()
+        self.side = Choice()
         self.side.addItems(get_args(Experiment.model_fields["ventral_side"].annotation))
         self.side.setCurrentText("unknown")
         self.notes = QPlainTextEdit(tabChangesFocus=True)
@@ -63,7 +63,13 @@ class DetailsForm(Card):
             "Settle first": self.numbers["settle_min"],
             "Save in": row(self._folder_label, change, grow=self._folder_label),
         }
-        self.fill(column(label("Worm and recording", "heading"), form(fields), None))
+        self._heading = label(style="heading")
+        self.fill(column(self._heading, form(fields), None))
+        self.show_use(is_busy=False, has_verdict=False)
+
+    def show_use(self, *, is_busy: bool, has_verdict: bool) -> None:
+        self.setEnabled(not is_busy)
+        self._heading.setText("For the next recording" if has_verdict else "Worm and recording")
 
     @property
     def settle_s(self) -> float:

@@ -58,7 +58,7 @@ class LivePage(QWidget):
         self.stage.find_asked.connect(lambda: self.order(Bench.find_worm))
         self.stage.origin_asked.connect(lambda: self.order(Bench.go_to_origin))
         self.camera.adjusted.connect(self._adjust_camera)
-        self.run.record_asked.connect(self._ask_to_record)
+        self.run.record_asked.connect(self._check_id)
         self.run.next_asked.connect(self._next_worm)
         self.run.review_asked.connect(self.review_asked)
         self.day.chosen.connect(self.review_asked)
@@ -151,7 +151,8 @@ class LivePage(QWidget):
         self.stage.show_status(bench, status)
 
     def _show_run(self, bench: Bench, status: Status) -> None:
-        self.details.setEnabled(not bench.is_busy)
+        has_verdict = bool(self.run.run and self.run.run.quality)
+        self.details.show_use(is_busy=bench.is_busy, has_verdict=has_verdict)
         if self.run.refresh():
             self._list_day()
             QApplication.alert(self)
@@ -184,7 +185,16 @@ class LivePage(QWidget):
     def _adjust_camera(self, exposure_ms: float | None, gain: float | None) -> None:
         self.order(lambda bench: bench.session.adjust_camera(exposure_ms, gain))
 
-    def _ask_to_record(self) -> None:
+    def _check_id(self) -> None:
+        """After Again, the same id is meant."""
+        strain, worm_id = (self.details.texts[key].text().strip() for key in ("strain", "worm_id"))
+        if (strain, worm_id) in self.day.animals and worm_id != self.run.repeated_id:
+            text = "Recordings with one strain and id count as one animal. If this is another, change the id."
+            ask(self, "This id was used today", text, "It is the same worm", "Cancel", self._check_worm)
+        else:
+            self._check_worm()
+
+    def _check_worm(self) -> None:
         bench = self._connection.bench
         if bench and (shot := bench.session.status().shot) and not shot.found and bench.can_move:
             text = "The stage will search for one. Until it finds one, the frames are empty."

@@ -22,6 +22,7 @@ class RunPanel(Card):
     def __init__(self, rejecting: Rejecting) -> None:
         super().__init__()
         self.run: Run | None = None  # until its verdict has been dealt with
+        self.repeated_id: str | None = None  # from Again until Next worm
         self._phase: Phase | None = None
         self._rejection: str | None = None
 
@@ -49,7 +50,7 @@ class RunPanel(Card):
         )
         self.next.setShortcut("Ctrl+N")
         self.reject = button("", self._with_run(lambda run: rejecting.toggle(run.path, self._rejection)))
-        self.again = button("Again", lambda: self.show_run(None), tip="Record the same worm once more")
+        self.again = button("Again", self._with_run(self._again), tip="Record the same worm once more")
         self.review = button("Review", self._with_run(lambda run: self.review_asked.emit(run.path)))
         self._verdict = holder(column(self.findings, row(self.reject, self.review, self.again), self.next))
         for big in (self.record, self.next):
@@ -77,7 +78,8 @@ class RunPanel(Card):
         elif phase is Phase.RECORDING:
             say(self.headline, f"● Recording  {clock_time(elapsed_s)} / {clock_time(duration_s)}", Tone.BAD)
             counts = f"{run.saved_frames:,} saved, {run.dropped_frames:,} dropped"
-            say(self.counts, counts, Tone.BAD if run.dropped_frames else Tone.PLAIN)
+            counts += f"\nFaults: {', '.join(run.faults)}" if run.faults else ""
+            say(self.counts, counts, Tone.BAD if run.dropped_frames or run.faults else Tone.PLAIN)
             self.progress.show_share(elapsed_s / duration_s if duration_s else None)
         elif phase is Phase.SAVING:
             say(self.headline, "Closing the file…")
@@ -95,7 +97,8 @@ class RunPanel(Card):
         self._phase, run = phase, self.run
         is_over = phase in (None, Phase.OVER)
         quality, error = (run.quality, run.error) if run and is_over else (None, None)
-        self.setFocus()  # so that the space bar does not land on whichever button comes next
+        if self.isAncestorOf(self.window().focusWidget()):
+            self.setFocus()  # so that the space bar does not land on whichever button comes next
         self.record.setVisible(is_over and not quality)
         self._running.setVisible(not is_over)
         self._verdict.setVisible(quality is not None)
@@ -124,6 +127,11 @@ class RunPanel(Card):
             text = "The frames recorded so far are kept."
             ask(self, "End the recording now?", text, "End recording", "Keep recording", run.end)
 
+    def _again(self, run: Run) -> None:
+        self.repeated_id = run.plan.experiment.worm_id
+        self.show_run(None)
+
     def _next(self, run: Run) -> None:
+        self.repeated_id = None
         self.show_run(None)
         self.next_asked.emit(run.plan.experiment.worm_id)

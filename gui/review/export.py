@@ -44,9 +44,7 @@ class Exporter(QWidget):
         self.setLayout(row(self.progress, self.cancel, self.start))
         self._show_busy(False)
 
-    def export(self, kind: Format, out: Path) -> None:
-        source = self.source
-
+    def export(self, kind: Format, source: Path, out: Path) -> None:
         def work() -> None:
             with open_recording(source) as recording:
                 kind.write(recording, out, self._report)
@@ -59,9 +57,8 @@ class Exporter(QWidget):
         self._cancel.set()
 
     def _choose(self, kind: Format) -> None:
-        choose_new_file(
-            self, "Export to", self.source.with_suffix(kind.suffix), lambda out: self.export(kind, out)
-        )
+        start = self.source.with_suffix(kind.suffix)  # another recording may be opened before the answer
+        choose_new_file(self, "Export to", start, partial(self.export, kind, self.source))
 
     def _report(self, share: float) -> None:
         if self._cancel.is_set():

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 from gui.theme import TEXT_RED
 from gui.widgets.findings import Findings
 from gui.widgets.parts import Card, column, label, tooltip
-from gui.wording import clock_time
+from gui.wording import clock_time, for_window
 from tracker.bench.playback import Playback
 
 
@@ -23,6 +23,7 @@ class Facts(Card):
         self._events_heading = label(style="heading")
         self.events = QListWidget()
         self.events.setWordWrap(True)
+        self.events.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.events.setSpacing(3)
         self.events.setFrameShape(QFrame.Shape.NoFrame)
         self.events.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -43,8 +44,9 @@ class Facts(Card):
         self._events_heading.setText("Events" if events else "No events")
         self.events.clear()
         for event in events:
-            item = QListWidgetItem(f"{clock_time(event.time_s)}  {event.kind}: {event.message}", self.events)
+            message = for_window(event.message)
+            item = QListWidgetItem(f"{clock_time(event.time_s)}  {event.kind}: {message}", self.events)
             item.setData(Qt.ItemDataRole.UserRole, event.time_s)
-            item.setToolTip(tooltip(event.message))
+            item.setToolTip(tooltip(message))
             if event.is_fault:
                 item.setForeground(QColor(TEXT_RED))

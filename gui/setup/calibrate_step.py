@@ -56,6 +56,7 @@ class CalibrateStep(Step):
         self._stop.set()
 
     def _put_off(self) -> None:
+        self._draft.calibration = None
         self._tell("The stage cannot follow a worm until it has been calibrated.", Tone.WARNING, is_done=True)
 
     def _start(self) -> None:
@@ -77,6 +78,6 @@ class CalibrateStep(Step):
         self._draft.calibration = result
         self.progress.show_share(1)
         self._succeed(
-            f"One pixel is {result.um_per_px:.4g} µm. The camera is turned by {result.rotation_deg:.1f}°"
+            f"One pixel is {result.um_per_px:.4g} µm. The camera is turned by {result.rotation_deg:z.1f}°"
             f"{' and mirrored' if result.mirrored else ''}. The moves agree to {result.residual_px:.2f} px."
         )

@@ -10,6 +10,7 @@ from drivers.geometry import Vector
 from gui.connection import Connection
 from gui.jobs import Jobs
 from gui.setup.step import UNKNOWN_RANGE_UM, Draft, Step
+from gui.widgets.dialogs import ask
 from gui.widgets.jog_pad import JogPad
 from gui.widgets.parts import Number, button, column, form, holder, label, row
 from gui.widgets.picture_view import Picture, PictureView
@@ -41,8 +42,9 @@ class RangeStep(Step):
         self.exposure.editingFinished.connect(self._expose)
         self.here = button("Set origin here", partial(self._home, True))
         self.switches = button(
-            "Drive to switches", partial(self._home, False), tip="Put the origin at the home switches"
+            "Drive to switches…", self._ask_to_drive, tip="Put the origin at the home switches"
         )
+        self._taken: set[tuple[str, str]] = set()  # ends that were measured from the present origin
         self.ends = {
             end: Number(UNKNOWN_RANGE_UM[0] / 1000, UNKNOWN_RANGE_UM[1] / 1000, "mm") for end in ENDS
         }
@@ -59,6 +61,7 @@ class RangeStep(Step):
             self.position,
             row(self.here, self.switches),
             grid,
+            button("Go to origin", self._go_to_origin),
         )
         self._controls = holder(column(*parts, None))
         body = row(self._controls, self.preview, grow=self.preview)
@@ -112,9 +115,23 @@ class RangeStep(Step):
         if bench := self.connection.bench:
             self._jobs.order(lambda: bench.nudge(direction, step_um))
 
+    def _go_to_origin(self) -> None:
+        if bench := self.connection.bench:
+            self._jobs.order(bench.go_to_origin)
+
+    def _ask_to_drive(self) -> None:
+        text = (
+            "The stage travels all the way to its switches, and the origin is set there. Clear its way first."
+        )
+        ask(self, "Drive to the home switches?", text, "Drive", "Cancel", partial(self._home, False))
+
     def _home(self, here: bool) -> None:
         if bench := self.connection.bench:
-            self._jobs.order(lambda: bench.set_origin(here=here))
+            self._jobs.order(lambda: bench.set_origin(here=here), self._forget_taken_ends)
+
+    def _forget_taken_ends(self, _: None) -> None:
+        while self._taken:
+            self.ends[self._taken.pop()].setValue(0)
 
     def _expose(self) -> None:
         exposure_ms = self.exposure.value()
@@ -127,6 +144,7 @@ class RangeStep(Step):
 
     def _take_end(self, axis: str, side: str) -> None:
         if bench := self.connection.bench:
+            self._taken.add((axis, side))
             self.ends[axis, side].setValue(getattr(bench.session.status().stage_um, axis) / 1000)
 
     def _check(self) -> None:
@@ -142,5 +160,6 @@ class RangeStep(Step):
             self._tell("The stage has an origin. Now give both ends of x and of y, such as −20 and 20 mm.")
         else:
             self._succeed(
-                f"The stage may travel {(x_um[1] - x_um[0]) / 1000:g} × {(y_um[1] - y_um[0]) / 1000:g} mm."
+                f"The stage may travel {(x_um[1] - x_um[0]) / 1000:g} × {(y_um[1] - y_um[0]) / 1000:g} mm. "
+                "Go to the origin before you press Next."
             )

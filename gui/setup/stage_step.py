@@ -59,6 +59,8 @@ class StageStep(Step):
         self._start_over()
 
     def enter(self) -> None:
+        if (camera := self._draft.camera) and camera.config and not self.config.text():
+            self.config.setText(str(camera.config))
         if not self.port.currentText():
             self._look()
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QDoubleSpinBox,
     QFormLayout,
     QFrame,
@@ -97,6 +98,11 @@ class Number(QDoubleSpinBox):
         super().focusInEvent(event)
         QTimer.singleShot(0, self, self.selectAll)  # after the click, so that typing replaces words too
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clearFocus()  # or arrow keys meant for the stage would change the number
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling past a field must not change it."""
         if self.hasFocus():
@@ -107,6 +113,21 @@ class Number(QDoubleSpinBox):
     def textFromValue(self, value: float) -> str:  # noqa: N802
         text = super().textFromValue(value)
         return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
+
+
+class Choice(QComboBox):
+    """Changes neither by scrolling nor by arrow keys that were meant for the stage."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def hidePopup(self) -> None:  # noqa: N802
+        super().hidePopup()
+        self.clearFocus()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class Progress(QProgressBar):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from drivers.geometry import Vector
 from gui.widgets.picture_view import Picture, PictureView
@@ -68,3 +69,40 @@ def test_a_click_finds_its_pixel_at_any_zoom_and_a_drag_is_no_click(app, qtbot):
     assert clicks == [pytest.approx((150, 40))]
     drawn = view.grab().toImage()
     assert [drawn.pixelColor(x, 101).red() for x in (236, 242, 260, 266)] == [0, 255, 255, 0]
+
+
+def test_esc_stops_the_stage_from_menus_lists_and_file_choosers(user):
+    user.connect()
+    menu = user.window.menuBar().actions()[0].menu()
+    for take_keyboard in (
+        lambda: menu.popup(QPoint()),
+        user.live.details.side.showPopup,
+        user.window.choose_recording,
+    ):
+        user.bench.find_worm().result()
+        take_keyboard()
+        user.key(Qt.Key.Key_Escape)
+        assert user.status.state is State.HOLDING
+        user.wait(lambda: not QApplication.activePopupWidget() and not user.dialog())
+        user.window.activateWindow()
+        user.wait(user.window.isActiveWindow)
+
+
+def test_arrow_keys_and_scrolling_change_no_detail_that_has_been_entered(user):
+    user.connect()
+    side, duration = user.live.details.side, user.live.details.numbers["duration_min"]
+    side.setFocus()
+    side.showPopup()
+    side.setCurrentText("anticlockwise")
+    side.hidePopup()
+    user.window.activateWindow()  # with no screen, the list stays the active window
+    user.wait(lambda: QApplication.activeWindow() is user.window)
+    user.key(Qt.Key.Key_Up)
+    QTest.wheelEvent(user.window.windowHandle(), side.mapTo(user.window, QPointF(9, 9)), QPoint(0, 120))
+    assert side.currentText() == "anticlockwise"
+    duration.setFocus()
+    duration.selectAll()
+    for key in (Qt.Key.Key_3, Qt.Key.Key_Return, Qt.Key.Key_Up):
+        user.key(key)
+    assert duration.value() == 3
+    user.wait(lambda: abs(abs(user.status.stage_um) - 400) < 2)

@@ -1,5 +1,6 @@
 from PySide6.QtCore import Qt
 
+from drivers.stages.settings import StageSettings
 from tests.gui.driving import assert_no_markup
 from tracker import open_recording
 from tracker.bench.rejection import rejection_of
@@ -109,7 +110,6 @@ def test_during_a_recording_only_stop_takes_the_stage_off_the_worm(user):
 
 def test_a_fault_in_drawing_ends_no_recording(user, qtbot, monkeypatch):
     def fail(*arguments):
-
         raise RuntimeError("cannot draw")
 
     user.connect()
@@ -122,3 +122,24 @@ def test_a_fault_in_drawing_ends_no_recording(user, qtbot, monkeypatch):
     assert faults
     with open_recording(run.path) as recording:
         assert recording.ending is Ending.FINISHED
+
+
+def test_an_id_that_comes_round_again_is_questioned_unless_again_was_pressed(user):
+    user.connect(stage=StageSettings(driver="none"))
+    details = user.live.details
+    details.texts["worm_id"].setText("7")
+    user.record(duration_min=0.01)
+    user.see("1 kept")
+    user.see("For the next recording")
+    user.press("Again")
+    user.record(duration_min=0.01)
+    user.live.day.table.setFocus()
+    user.see("2 kept")
+    assert user.live.day.table.hasFocus()  # or its arrow keys would pass to the stage
+    user.press("Next worm")
+    details.texts["worm_id"].setText("7")
+    user.press("Record")
+    assert not user.bench.is_busy
+    user.press("It is the same worm")
+    assert user.bench.run.plan.experiment.worm_id == "7"
+    user.see("3 kept")

@@ -84,15 +84,19 @@ def test_export_never_overwrites_and_can_be_cancelled(user, tmp_path):
     user.see("Good recording")
     exporter = user.review.exporter
     exporter.start.menu().actions()[0].trigger()
+    user.window.open_recording(write_recording(tmp_path / "other.h5", 3))
+    user.see("Frames: 3 ")
     user.choose(out := tmp_path / "a.csv")
     user.see("Exported to")
     assert len(out.read_text().splitlines()) == 101
-    exporter.export(FORMATS[0], out)
+    exporter.export(FORMATS[0], exporter.source, out)
     user.see("never overwritten")
 
     go = threading.Event()
     exporter.export(
-        Format("Slow", ".csv", lambda *what: go.wait(60) and export_csv(*what)), tmp_path / "b.csv"
+        Format("Slow", ".csv", lambda *what: go.wait(60) and export_csv(*what)),
+        tmp_path / "a.h5",
+        tmp_path / "b.csv",
     )
     user.press("Cancel export")
     go.set()

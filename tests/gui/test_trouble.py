@@ -1,6 +1,15 @@
+from unittest.mock import patch
+
+import pytest
+from PySide6.QtCore import Qt
+
 from drivers.geometry import Vector
+from drivers.stage import NO_ORIGIN
+from drivers.stages.grbl import RESTARTS_ON_OPENING
+from gui.wording import for_window
 from hardware_sim.faults import FaultKind
 from tracker import open_recording
+from tracker.steering.verdict import Verdict
 
 
 def test_each_lost_thing_shows_its_next_step(user):
@@ -41,8 +50,8 @@ def test_a_dead_loop_keeps_the_recording_and_can_be_reconnected(user, monkeypatc
     user.connect()
     run = user.record(duration_min=5)
     user.wait(lambda: run.saved_frames)
-    with monkeypatch.context() as patch:
-        patch.setattr("tracker.finding.finder.WormFinder.find", lambda *arguments: 1 / 0)
+    with monkeypatch.context() as broken:
+        broken.setattr("tracker.finding.finder.WormFinder.find", lambda *arguments: 1 / 0)
         user.see("The microscope has stopped\ndivision by zero")
     user.see("Cut short by an error")
     user.press("Reconnect")
@@ -65,3 +74,62 @@ def test_a_bad_rig_file_is_explained_and_can_be_tried_again(user, tmp_path):
     user.see("Saved in")
     assert "exposure_ms = 4.0" in path.read_text()
     assert "# mine" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "headline", "remedy"),
+    [
+        (Verdict.SLIPPED, "The stage has lost its origin", "Set origin…"),
+        (Verdict.SCALE_IS_OFF, "The calibration is wrong", "Calibrate…"),
+    ],
+)
+def test_a_stray_key_does_not_end_following_that_outlasts_a_fault(user, verdict, headline, remedy):
+    user.connect()
+    run = user.record(duration_min=5)
+    user.see("Following the worm")
+    pilot = user.bench.session._pilot()
+    pilot.follower._accept(verdict)
+    user.see(headline)
+    assert f"press “{remedy[:-1]}”" in user.window.toast.message.text().replace("Press", "press")
+    assert not user.buttons(remedy)  # it would only be refused
+    user.key(Qt.Key.Key_Left)
+    user.see("Press Stop to move by hand")
+    assert pilot.is_following
+    user.press("Stop")
+    user.bench.nudge(Vector(1, 0), 20).result()
+    run.end()
+    user.wait(lambda: user.buttons(remedy))
+
+
+def test_no_message_about_an_origin_names_a_command():
+    for message in (RESTARTS_ON_OPENING, NO_ORIGIN, *(verdict.value[1] for verdict in Verdict)):
+        assert "`" not in for_window(message)
+
+
+def test_a_slow_disk_shows_while_there_is_time_to_act(user, monkeypatch):
+    user.connect()
+    monkeypatch.setattr("tracker.capture.take.SLOW_DISK_S", -1)
+    user.record(duration_min=5)
+    user.see("Faults: slow disk")
+
+
+def test_a_camera_that_dies_before_the_first_frame_is_named_with_the_verdict(user):
+    user.connect()
+    run = user.record(duration_min=5, settle_min=5)
+    with patch("tracker.capture.take.Take.offer"):
+        run.start_now()
+        user.see("0 saved")
+        with user.fault(FaultKind.CAMERA_UNPLUGGED):
+            user.see("Poor recording")
+    assert "sends no frames" in user.live.run.problem.text()
+    user.see("1 kept")
+
+
+def test_a_countdown_that_is_bound_to_fail_says_so(user):
+    user.connect()
+    user.record(duration_min=5, settle_min=5)
+    user.see("Following the worm")
+    user.bench.session._pilot().follower._accept(Verdict.SLIPPED)
+    user.see("The recording cannot start")
+    user.press("Cancel")
+    user.see("The stage has no origin")

@@ -8,6 +8,7 @@ from hardware_sim.serve import served_on_socket
 from hardware_sim.settings import SimSettings
 from hardware_sim.x_controller import XController
 from tests.gui.driving import assert_no_markup
+from tests.hardware import demo_config
 from tracker import load_rig
 
 
@@ -90,6 +91,16 @@ def test_a_wired_stage_is_tested_given_an_origin_and_calibrated_later(user, tmp_
         user.key(Qt.Key.Key_Right)
         user.see("x 0.20")
         user.press("Here")
+        user.press("Drive to switches…")
+        user.press("Cancel")
+        user.press("Set origin here")  # which voids the end that was measured from the old one
+        user.see("The stage may travel 12 × 27 mm")
+        user.see("x 0.00")
+        step(user).pad.arrows["right"].click()
+        user.see("x 0.20")
+        user.press("Here")
+        user.press("Go to origin")
+        user.see("x 0.00")
         user.press("Next")
         user.press("Calibrate later")
         user.press("Next")
@@ -122,3 +133,23 @@ def test_a_driver_file_can_be_added(user, tmp_path):
         user.choose(tmp_path / name)
     user.see("There is no GenTL producer")
     assert "scope.cfg" in step(user).list.item(0).text()
+
+
+def test_micro_managers_demo_devices_are_set_up_from_one_file(user, tmp_path, monkeypatch):
+    pytest.importorskip("pymmcore_plus")
+    monkeypatch.setattr("platformdirs.user_state_path", lambda *names, **options: tmp_path)
+    user.press("Set up my microscope")
+    user.press("Add a file…")
+    user.choose(config := demo_config(tmp_path))
+    user.press("Test camera")
+    user.press("Next")
+    user.wait(lambda: user.buttons("Test stage"))
+    pick_stage(user, "micromanager")
+    user.press("Test stage")
+    user.press("Next")
+    type_range(user)
+    for words in ("Set origin here", "Next", "Calibrate later", "Next", "Finish"):
+        user.press(words)
+    user.see("Calibration needed")
+    rig = load_rig(user.microscope.source)
+    assert (rig.camera.config, rig.stage.config) == (config, config)

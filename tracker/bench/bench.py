@@ -24,6 +24,7 @@ from tracker.settings.rig import Rig
 KEPT_EVENTS = 100
 TRUSTED_SIZE_AFTER_S = 30  # until then, the first whole frame outweighs the crops
 STEERING = (State.FOLLOWING, State.NO_WORM, State.SEARCHING)
+IN_DOUBT = (State.NO_ORIGIN, State.NOT_CALIBRATED)  # after one slip or a small error, steering goes on
 
 
 class Bench:
@@ -37,6 +38,7 @@ class Bench:
         self.events: deque[Event] = deque(maxlen=KEPT_EVENTS)
         self._opened = ExitStack()
         self._is_changing_plate = False
+        self._is_stopped = False
 
     def open(self) -> None:
         self.rig = with_simulator_calibrated(self.rig)
@@ -71,20 +73,25 @@ class Bench:
     def can_move(self) -> bool:
         return self.session.devices.stage.can_move
 
+    def stop(self) -> None:
+        """Halt the stage, and leave it free to be moved by hand. A recording goes on."""
+        self.session.stop_stage()
+        self._is_stopped = True
+
     def find_worm(self) -> Future[None]:
         """Follow the worm that is outlined, or else search for one."""
         shot = self.session.status().shot
-        return self.session.resume() if shot and shot.found and self.can_move else self.session.follow()
+        return self._follow(keeps_animal=bool(shot and shot.found and self.can_move))
 
     def point_at(self, point_px: Point) -> Future[None]:
         """Follow the worm at this pixel or, if there is none, bring the pixel to the middle."""
         shot = self.session.status().shot
         if shot and _is_at(shot.found, point_px) and self.can_move:
-            return self.session.resume()
+            return self._follow(keeps_animal=True)
         if not self.can_move or (
             shot and _is_at(WormFinder("auto", point_px).find(shot.frame.image), point_px)
         ):
-            return self.session.follow(point_px)
+            return self._follow(point_px)
         self._check_free_to_move()
         return self.session.centre_on(point_px)
 
@@ -135,14 +142,20 @@ class Bench:
             bytes_per_s = run.path.stat().st_size / run.elapsed_s
         return disk_time_left_s(devices.disk, folder, bytes_per_s)
 
+    def _follow(self, point_px: Point | None = None, *, keeps_animal: bool = False) -> Future[None]:
+        order = self.session.resume() if keeps_animal else self.session.follow(point_px)
+        self._is_stopped = False
+        return order
+
     def _check_idle(self) -> None:
         if self.is_busy:
             raise InputError("A recording is under way. End it first.")
 
     def _check_free_to_move(self) -> None:
         """A stray click or key must not spoil a recording."""
-        if self.is_busy and self.session.status().state is State.FOLLOWING:
-            raise InputError("The stage is following the worm for a recording. Press Stop to move by hand.")
+        state = self.session.status().state
+        if self.is_busy and (state is State.FOLLOWING or (state in IN_DOUBT and not self._is_stopped)):
+            raise InputError("The stage is in use for a recording. Press Stop to move by hand.")
 
     def _is_at_origin(self) -> bool:
         return abs(self.session.status().stage_um) < 1

@@ -40,6 +40,7 @@ class Run:
         self.path = new_recording_path(folder, plan.experiment)
         self.phase = Phase.SETTLING
         self.dropped_frames = 0
+        self.faults: tuple[str, ...] = ()  # each kind so far; the disk's reach no other listener
         self.quality: Quality | None = None
         self.error: Exception | None = None
         self._session = session
@@ -105,6 +106,8 @@ class Run:
         if isinstance(news, Snapshot):
             self._places.append((news.row.time_s, news.row.x_um, news.row.y_um))
             self.dropped_frames = news.dropped_frames
+        elif news.is_fault and news.kind not in self.faults:
+            self.faults += (news.kind,)
 
     def _asked_to_end(self) -> Ending | None:
         return Ending.STOPPED if self._end.is_set() else None
