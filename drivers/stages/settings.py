@@ -43,7 +43,7 @@ class StageSettings(Settings):
     dtr: bool | None = None  # grbl: the level of the port's DTR line
     config: Path | None = None  # micromanager: its configuration file
     keeps_position: bool = False  # micromanager: the controller's coordinates outlast a power cut
-    origin_file: Path | None = None  # zaber and micromanager
+    origin_file: Path | None = None  # zaber, grbl and micromanager
 
     @property
     def name(self) -> str:
