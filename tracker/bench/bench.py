@@ -22,6 +22,7 @@ from tracker.settings.plan import Plan
 from tracker.settings.rig import Rig
 
 KEPT_EVENTS = 100
+LONGEST_QUEUED_STEP_UM = 500  # longer ones would carry the stage far on after a held key is let go
 TRUSTED_SIZE_AFTER_S = 30  # until then, the first whole frame outweighs the crops
 STEERING = (State.FOLLOWING, State.NO_WORM, State.SEARCHING)
 IN_DOUBT = (State.NO_ORIGIN, State.NOT_CALIBRATED)  # after one slip or a small error, steering goes on
@@ -39,6 +40,7 @@ class Bench:
         self._opened = ExitStack()
         self._is_changing_plate = False
         self._is_stopped = False
+        self._step: Future[None] | None = None
 
     def open(self) -> None:
         self.rig = with_simulator_calibrated(self.rig)
@@ -98,9 +100,12 @@ class Bench:
     def nudge(self, direction: Vector, step_um: float) -> Future[None]:
         """Move the view to the right (x) or down (y) in the picture; if uncalibrated, along the axes."""
         self._check_free_to_move()
+        if step_um > LONGEST_QUEUED_STEP_UM and self._step and not self._step.done():
+            return self._step
         if (calibration := self.rig.calibration) and calibration.can_steer:
             direction = calibration.to_um(direction)
-        return self.session.jog(direction * (step_um / abs(direction)))
+        self._step = self.session.jog(direction * (step_um / abs(direction)))
+        return self._step
 
     def go_to_origin(self) -> Future[None]:
         self._check_free_to_move()

@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 
 from drivers.errors import InputError
+from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
 from tests.simulation import simulated_rig
 from tracker import open_recording
@@ -32,3 +35,14 @@ def test_a_refused_or_cancelled_run_leaves_no_file_and_a_stage_at_rest(tmp_path)
         run.wait()
         assert bench.session.status().state is State.HOLDING
     assert (run.quality, run.error, list(tmp_path.rglob("*.h5"))) == (None, None, [])
+
+
+def test_long_steps_from_a_held_key_do_not_pile_up():
+    with Bench(simulated_rig()) as bench:
+        is_busy, go = threading.Event(), threading.Event()
+        bench.session._pilot().command(lambda stage, cancel: is_busy.set() or go.wait(60))
+        is_busy.wait(60)
+        steps = [bench.nudge(Vector(1, 0), 1000) for _ in range(5)]
+        go.set()
+        steps[-1].result()
+        assert abs(bench.session.status().stage_um) == pytest.approx(1000, abs=1)
