@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from gui.jobs import Jobs
 from gui.widgets.dialogs import ask_text
-from tracker.bench.rejection import reject, unreject
+from tracker.recording.rejection import reject, unreject
 
 REASONS = (
     "Worm was lost",

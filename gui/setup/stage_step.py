@@ -27,7 +27,7 @@ LABELS = {"port": "Port", "baud": "Line speed", "um_per_step": "Travel per step"
 
 class StageStep(Step):
     name = "Stage"
-    advice = "Switch the controller on, choose its port and test it. The test does not move the stage."
+    advice = "Switch the controller on, choose its port and test it. The test sends no move."
 
     def __init__(self, draft: Draft, jobs: Jobs) -> None:
         super().__init__(draft, jobs)

@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 from drivers.stages.settings import StageSettings
 from tests.gui.driving import assert_no_markup
 from tracker import open_recording
-from tracker.bench.rejection import rejection_of
 from tracker.bench.run import Phase
 from tracker.capture.status import State
+from tracker.recording.rejection import rejection_of
 from tracker.recording.schema import Ending
 
 MARKUP = "<b>unc-1</b> <img src=x> &amp;"

@@ -8,7 +8,7 @@ from gui.review.export import FORMATS, Format
 from tests.gui.driving import assert_no_markup
 from tests.tracker.bench.recordings import without_worm, write_recording
 from tracker import export_csv
-from tracker.bench.rejection import reject, rejection_of
+from tracker.recording.rejection import reject, rejection_of
 from tracker.recording.schema import Ending, Event
 
 

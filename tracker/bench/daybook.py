@@ -7,8 +7,8 @@ from pathlib import Path
 
 from drivers.errors import InputError
 from tracker.bench.quality import Quality, judge_quality
-from tracker.bench.rejection import rejection_of
 from tracker.recording.reader import open_recording
+from tracker.recording.rejection import rejection_of
 from tracker.settings.plan import Experiment
 from tracker.settings.rig import Rig
 

@@ -8,9 +8,9 @@ import numpy as np
 from drivers.errors import InputError
 from tracker.bench.picture import sample
 from tracker.bench.quality import judge_quality
-from tracker.bench.rejection import rejection_of
 from tracker.bench.speed import speed_series
 from tracker.recording.reader import Recording
+from tracker.recording.rejection import rejection_of
 
 SAMPLED_CROPS = 5
 

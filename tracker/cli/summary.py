@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from tracker.recording.reader import Summary
+from tracker.recording.rejection import rejection_of
 from tracker.recording.schema import Ending, Event
 
 SHOWN_FAULTS = 8
@@ -38,6 +39,8 @@ def describe(summary: Summary, metadata: dict[str, Any] | None = None) -> str:
         **{name: count for name, count in counts.items() if count},
         **(_details(metadata) if metadata else {}),
     }
+    if reason := rejection_of(summary.path):
+        rows["Rejected"] = reason
     lines = [f"{summary.path}: {ENDINGS[summary.ending]}"]
     lines += [f"  {name:<21}{value}" for name, value in rows.items()]
     if summary.faults:
@@ -54,7 +57,10 @@ def describe_event(event: Event) -> str:
 def to_json(summary: Summary, metadata: dict[str, Any]) -> str:
     faults = [event._asdict() for event in summary.faults]
     return json.dumps(
-        dataclasses.asdict(summary) | {"faults": faults, "metadata": metadata}, default=str, indent=2
+        dataclasses.asdict(summary)
+        | {"faults": faults, "rejected": rejection_of(summary.path), "metadata": metadata},
+        default=str,
+        indent=2,
     )
 
 

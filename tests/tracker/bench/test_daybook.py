@@ -7,8 +7,8 @@ from drivers.errors import InputError
 from tests.tracker.bench.recordings import write_recording
 from tracker.bench.daybook import day_folder, list_recordings, new_recording_path
 from tracker.bench.disk_time import disk_time_left_s
-from tracker.bench.rejection import reject, rejection_of, unreject
 from tracker.bench.worm_ids import next_worm_id
+from tracker.recording.rejection import reject, rejection_of, unreject
 from tracker.recording.writer import RESERVE_BYTES
 from tracker.settings.plan import Experiment
 from tracker.settings.rig import SIMULATED_RIG, Rig

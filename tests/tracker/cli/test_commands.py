@@ -16,6 +16,7 @@ from hardware_sim.settings import SimSettings
 from hardware_sim.x_controller import XController
 from tests.commands import start, wormtrack
 from tracker.cli import main
+from tracker.recording.rejection import reject
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 STAGE = """
@@ -90,6 +91,8 @@ def test_record_info_and_export(run, images, tmp_path):
     assert [info[key] for key in ("frames", "found", "dropped", "complete")] == [12, 11, 0, True]
     assert info["metadata"]["experiment"]["strain"] == "[b]+/+\x1b[2J"
     assert "[b]+/+ [2J" in run("info å.h5")
+    reject("å.h5", "Dried out")
+    assert "Rejected             Dried out" in run("info å.h5")
     run("export å.h5 --to CSV --out a.csv")
     table = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
     assert table["x_um"][11] - table["x_um"][0] == pytest.approx(330, abs=3)

@@ -29,7 +29,7 @@ def rejection_of(recording: str | Path) -> str | None:
     """The reasons given, one a line, or None for a recording that is kept."""
     try:
         return _note(recording).read_text(encoding="utf-8-sig", errors="replace").strip() or "No reason given"
-    except FileNotFoundError:
+    except OSError:  # also where the longer name is too long to exist
         return None
 
 
