@@ -9,6 +9,7 @@ from typing import Self
 from drivers.clock import Worker
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
+from tracker.capture.interpreter import quick_thread_switches
 from tracker.capture.locator import Locator
 from tracker.capture.loop import Loop
 from tracker.capture.metadata import describe
@@ -53,6 +54,7 @@ class Session:
     def __enter__(self) -> Self:
         devices = self.devices
         with ExitStack() as opened:
+            opened.enter_context(quick_thread_switches())
             if self._follows:
                 self._check_calibration()
             # Listening from the start gives the very first frame its position too.

@@ -1,10 +1,13 @@
 """Orders to an open microscope."""
 
+import sys
+
 import pytest
 
 from drivers.errors import InputError, StageError
 from drivers.geometry import Vector
 from tests.simulation import simulated_rig
+from tracker.capture.interpreter import quick_thread_switches
 from tracker.capture.session import Session
 from tracker.capture.status import State
 from tracker.devices import rig_devices
@@ -88,3 +91,12 @@ def test_a_stage_is_never_steered_uncalibrated(calibration, message):
     rig = simulated_rig().model_copy(update={"calibration": calibration})
     with pytest.raises(InputError, match=message), session_on(rig, follow=True):
         pass
+
+
+def test_threads_switch_quickly_for_as_long_as_any_session_is_open():
+    usual_s, first, second = sys.getswitchinterval(), quick_thread_switches(), session_on(simulated_rig(10))
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert sys.getswitchinterval() < 1e-4
+    assert sys.getswitchinterval() == usual_s
