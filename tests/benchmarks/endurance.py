@@ -63,7 +63,8 @@ def real_time(folder):
     def on_frame(snapshot):
         nonlocal start_s
         start_s = min(start_s, time.perf_counter() - snapshot.row.time_s)
-        lags.append(time.perf_counter() - start_s - snapshot.saved_frames / 100)
+        if snapshot.row.time_s < 599:  # the last snapshots are handed over only after the file is closed
+            lags.append(time.perf_counter() - start_s - snapshot.saved_frames / 100)
 
     start_s = float("inf")
     summary = tracker.record(
