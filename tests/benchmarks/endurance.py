@@ -5,8 +5,10 @@ import statistics
 import sys
 import tempfile
 import time
-from itertools import pairwise
+import zlib
 from pathlib import Path
+
+import numpy as np
 
 import tracker
 from tests.benchmarks.report import report
@@ -26,25 +28,32 @@ def open_and_read_s(path):
 
 
 def day(folder):
-    """Processor time, since that holds still when other programs run."""
-    marks = []
+    """Processor time, over that of a fixed task done now and then, since a shared machine's speed varies."""
+    marks, fixed_s = [], 0
+    image = np.random.default_rng(0).integers(0, 255, (240, 320), np.uint8)
 
     def on_frame(snapshot):
+        nonlocal fixed_s
+        if snapshot.frame % 50 == 0:
+            start_s = time.thread_time()
+            zlib.compress(image, 1)
+            sorted(map(str, range(5000)))
+            fixed_s += time.thread_time() - start_s
         if snapshot.frame == 0 or (snapshot.frame + 1) % HOUR_FRAMES == 0:
-            marks.append((time.process_time(), resident_mb()))
+            marks.append((time.process_time() - fixed_s, fixed_s, resident_mb()))
 
     options = {"sim": True, "fast": True, "fps": 2, "seed": 1001}
     summary = tracker.record(duration=86_400, out=folder / "day.h5", on_frame=on_frame, **options)
     measured = f"{summary.frames} frames, {summary.found} with the worm, {len(summary.faults)} faults"
     report("A simulated day", measured, "172800 frames", summary.frames == 172_800 and not summary.faults)
-    times_s, memories_mb = zip(*marks, strict=True)
+    times_s, fixed_times_s, memories_mb = zip(*marks, strict=True)
     growth = max(memories_mb[1:]) / memories_mb[1] - 1
     report(
         "Memory over the first hour's", f"{growth:+.1%} of {memories_mb[1]:.0f} MB", "≤ 10%", growth <= 0.1
     )
-    hours_s = [end_s - start_s for start_s, end_s in pairwise(times_s)]
-    last, slowest = hours_s[-1] / hours_s[0] - 1, max(hours_s) / hours_s[0] - 1
-    measured = f"last hour {last:+.1%}, slowest {slowest:+.1%}, of {1000 * hours_s[0] / HOUR_FRAMES:.1f} ms"
+    hours = np.diff(times_s) / np.diff(fixed_times_s)
+    last, slowest = hours[-1] / hours[0] - 1, max(hours) / hours[0] - 1
+    measured = f"last hour {last:+.1%}, slowest {slowest:+.1%}"
     report("Time per frame over the first hour's", measured, "≤ 10%", slowest <= 0.1)
     short = tracker.record(out=folder / "short.h5", **options)
     pairs_s = [(open_and_read_s(summary.path), open_and_read_s(short.path)) for _ in range(50)]
