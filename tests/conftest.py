@@ -1,7 +1,11 @@
+import signal
 import threading
 
 import pytest
 from hypothesis import settings
+
+# A shell's background jobs start with Ctrl-C ignored, and several tests send it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -22,7 +22,9 @@ class HeldSignals:
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
             for number in STOP_SIGNALS:
-                if signal.getsignal(number) not in (signal.SIG_IGN, None):  # as nohup leaves it
+                handler = signal.getsignal(number)
+                is_under_nohup = number.name == "SIGHUP" and handler == signal.SIG_IGN
+                if handler is not None and not is_under_nohup:
                     self._previous[number] = signal.signal(number, self._receive)
         return self
 

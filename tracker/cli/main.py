@@ -227,7 +227,8 @@ def simulate(
 def main() -> None:
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # Windows code pages
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a manual move is stopped too
+    for number in (signal.SIGINT, signal.SIGTERM):  # so that either stops a move, even in a background job
+        signal.signal(number, signal.default_int_handler)
     try:
         app()
     except (WormtrackError, OSError) as error:
