@@ -67,10 +67,10 @@ def record(
     if (rig is not None) + sim + (video is not None) != 1:
         raise InputError("Give exactly one of --rig, --sim and --video.")
     if video is not None:
-        _refuse_unless(False, "the simulator", seed=seed, fault=faults or None)
+        _refuse_only_for("the simulator", seed=seed, fault=faults or None)
         devices = footage_devices(Path(video), fps, um_per_px)
     else:
-        _refuse_unless(False, "--video", um_per_px=um_per_px)
+        _refuse_only_for("--video", um_per_px=um_per_px)
         devices = _live_devices(_loaded(SIMULATED_RIG if rig is None else rig), plan, seed, faults, fps, fast)
     devices.homes_here = home_here
     session = Session(devices, finder)
@@ -111,7 +111,8 @@ def _loaded(rig: str | Path | Rig) -> Rig:
 def _live_devices(
     rig: Rig, plan: Plan, seed: int | None, faults: Sequence[str], fps: float | None, fast: bool
 ) -> Devices:
-    _refuse_unless(rig.uses_simulator, "the simulator", seed=seed, fault=faults or None)
+    if not rig.uses_simulator:
+        _refuse_only_for("the simulator", seed=seed, fault=faults or None)
     if camera := rig.camera:
         is_too_slow = (
             "frame_rate_hz" not in camera.model_fields_set and (plan.rate_hz or 0) > camera.frame_rate_hz
@@ -124,7 +125,7 @@ def _live_devices(
     return rig_devices(with_simulator_calibrated(rig), fast=fast)
 
 
-def _refuse_unless(allowed: bool, what: str, **options: object) -> None:
+def _refuse_only_for(what: str, **options: object) -> None:
     for name, value in options.items():
-        if value is not None and not allowed:
+        if value is not None:
             raise InputError(f"--{name.replace('_', '-')} is only for {what}. Leave it out.")

@@ -113,7 +113,7 @@ class Loop:
     def _end_if_due(self, take: Take, is_idle: bool) -> None:
         overdue_s = self._clock.now() - LATEST_FRAME_S - self._devices.camera.info.exposure_s
         missed = take.schedule.missed_by(overdue_s) if is_idle else 0
-        if self.feed.is_lost and math.isnan(take.schedule.start_s):
+        if self.feed.is_lost and not take.schedule.has_started:
             take.fail(CameraError(f"{self._devices.camera.info.name} sends no frames. Check its cable."))
         elif take.has_failed:
             take.end(Ending.ERROR, missed)

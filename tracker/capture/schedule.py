@@ -35,9 +35,13 @@ class Schedule:
         planned = min(ticks, self._ticks_in((camera.frame_count or math.inf) * self._period_s))
         self.planned_frames = None if planned == math.inf else int(planned)
 
+    @property
+    def has_started(self) -> bool:
+        return not math.isnan(self.start_s)
+
     def offer(self, time_s: float, lost_before: int) -> tuple[bool, int]:
         """Whether to save this frame, and how many that were due before it never came."""
-        if math.isnan(self.start_s):
+        if not self.has_started:
             self.start_s, lost_before = time_s, 0
         self._last_frame_s = time_s
         elapsed_s = time_s - self.start_s
@@ -55,11 +59,11 @@ class Schedule:
         return tick < self._ticks and not is_late, missed if self._is_live else 0
 
     def is_due(self, time_s: float) -> bool:
-        return self._keeps_all or math.isnan(self.start_s) or self._tick_at(time_s) >= self._next_tick
+        return self._keeps_all or not self.has_started or self._tick_at(time_s) >= self._next_tick
 
     def missed_by(self, time_s: float) -> int:
         """For a camera that has gone quiet: how many frames were due, and came not, up to a time."""
-        if math.isnan(self.start_s) or not self._is_live:
+        if not self.has_started or not self._is_live:
             return 0
         quiet_ticks = math.floor((time_s - self._last_frame_s) * self.rate_hz)
         due = self._next_tick + quiet_ticks if self._keeps_all else self._tick_at(time_s) + 1
@@ -70,7 +74,7 @@ class Schedule:
 
     def next_exposure(self, time_s: float) -> tuple[float, float] | None:
         """The start and end of the first saved exposure that ends after a time, with a margin."""
-        if self.rate_hz > HIGHEST_UNBLURRED_RATE_HZ or math.isnan(self.start_s) or self.is_over:
+        if self.rate_hz > HIGHEST_UNBLURRED_RATE_HZ or not self.has_started or self.is_over:
             return None
         reach_s = self._exposure_s / 2 + TIMING_MARGIN_S
         tick = math.floor((time_s - self.start_s - self._period_s - reach_s) * self.rate_hz)

@@ -74,7 +74,7 @@ class Take:
         self._publish(event)
 
     def offer(self, shot: Shot) -> None:
-        is_first = math.isnan(self.schedule.start_s)
+        is_first = not self.schedule.has_started
         is_picked, missed = self.schedule.offer(shot.time_s, shot.frame.lost_before)
         self._missed += missed
         self._camera_lost += 0 if is_first else shot.frame.lost_before
@@ -98,11 +98,7 @@ class Take:
         self.end(Ending.ERROR)
 
     def save_ready(self, now_s: float) -> None:
-        if self._saver.delay_s > SLOW_DISK_S and not self._disk_is_slow:
-            self.tell(
-                now_s, "slow disk", f"Frames wait over {SLOW_DISK_S} s to be saved. Use a faster disk.", True
-            )
-        self._disk_is_slow = self._saver.delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
+        self._watch_disk(now_s)
         while self._waiting:
             shot = self._waiting[0].shot
             is_overdue = self._locator.is_waiting_for(shot)
@@ -123,6 +119,14 @@ class Take:
         self._saver.close(self.ending or Ending.ERROR, dropped + len(self._waiting), camera_lost)
         if self._error:
             raise self._error
+
+    def _watch_disk(self, now_s: float) -> None:
+        """Tells once, and not again until the disk has caught up."""
+        delay_s = self._saver.delay_s
+        if delay_s > SLOW_DISK_S and not self._disk_is_slow:
+            message = f"Frames wait over {SLOW_DISK_S} s to be saved. Use a faster disk."
+            self.tell(now_s, "slow disk", message, True)
+        self._disk_is_slow = delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
 
     def _watch_worm(self, shot: Shot) -> None:
         gap_s = shot.time_s - self._seen_s
