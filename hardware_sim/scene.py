@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from drivers.camera import Image
 from drivers.geometry import Vector
@@ -29,6 +30,9 @@ class Truth:
     off_centre_um: float
     whole_worm_in_view: bool
     blur_px: float
+    midline_um: NDArray[np.complex128]  # 49 points from head to tail, x + iy on the plate
+    midline_px: NDArray[np.complex128]
+    behaviour: str  # forward, backward, pause, omega or coil
 
 
 class Scene:
@@ -58,10 +62,12 @@ class Scene:
         stage_um = (from_um + to_um) * 0.5
         corner_px = self._to_px(complex(stage_um)) - complex(width_px - 1, height_px - 1) / 2
         image = self._plate.view(corner_px, width_px, height_px)
-        centroid_px, in_view = self._body.draw(image, self._to_px(midline_um) - corner_px)
+        midline_px = self._to_px(midline_um) - corner_px
+        centroid_px, in_view = self._body.draw(image, midline_px)
         smear_px = self._to_px(complex(to_um - from_um))
         centroid_um = _vector(self._mirror(centroid_px + corner_px) / self._px_per_um)
-        truth = Truth(centroid_um, _vector(centroid_px), abs(centroid_um - stage_um), in_view, abs(smear_px))
+        place = centroid_um, _vector(centroid_px), abs(centroid_um - stage_um), in_view, abs(smear_px)
+        truth = Truth(*place, midline_um, midline_px, self.worm.bout.name)
         return self._tamper(_smear(image, smear_px), time_s), truth
 
     def _to_px(self, plate_um: Points) -> Points:

@@ -54,6 +54,12 @@ class Run:
         return [event.kind for event in self.events]
 
     @property
+    def saved_truths(self):
+        """The truth about each saved frame."""
+        by_centroid = {tuple(truth.centroid_um): truth for truth in self.truths}
+        return [by_centroid[point] for point in zip(self["true_x_um"], self["true_y_um"], strict=True)]
+
+    @property
     def errors_um(self):
         return np.hypot(self["x_um"] - self["true_x_um"], self["y_um"] - self["true_y_um"])
 

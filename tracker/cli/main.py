@@ -12,14 +12,19 @@ import typer
 
 import tracker
 from drivers.errors import InputError, WormtrackError
+from tracker.cli import embed, export, features, phenotype
+from tracker.cli.options import NewFile, RecordingFile, RigFile, flag, option
 
 app = typer.Typer(
-    help="Keep one crawling C. elegans under the microscope, and record it.",
+    help="Keep one crawling C. elegans under the microscope, record it, and measure its behaviour.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for commands in (export, features, phenotype):
+    app.add_typer(commands.app)
+app.add_typer(embed.app, name="embed")
 
 
 class FinderMethod(StrEnum):
@@ -31,23 +36,6 @@ class ControllerKind(StrEnum):
     SMC1N = "smc1n"
     ZABER = "zaber"
     GRBL = "grbl"
-
-
-class ExportFormat(StrEnum):
-    CSV = "csv"
-
-
-def option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help, show_default=False, case_sensitive=False)
-
-
-def flag(name: str, help: str) -> Any:
-    return typer.Option(name, help=help)
-
-
-RigFile = Annotated[Path, option("RIG.toml", "The rig file.", "--rig")]
-RecordingFile = Annotated[Path, typer.Argument(metavar="FILE.h5", help="A recording.")]
-NewFile = Annotated[Path, option("PATH", "The file to write. It must not exist.", "--out")]
 
 
 @app.command()
@@ -117,18 +105,6 @@ def info(
 
     with tracker.open_recording(file) as recording:
         print((to_json if as_json else describe)(recording.summary(), recording.metadata))
-
-
-@app.command()
-def export(
-    file: RecordingFile, to: Annotated[ExportFormat, option("csv", "The format.", "--to")], out: NewFile
-) -> None:
-    """Write a recording out in another format."""
-    with tracker.open_recording(file) as recording:
-        tracker.export_csv(recording, out)
-        print(f"Wrote {len(recording)} rows to {out}.")
-        if not recording.complete:
-            print(f"The recording is not complete. Its ending: {recording.ending}.")
 
 
 @app.command()

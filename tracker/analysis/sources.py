@@ -1,0 +1,48 @@
+"""From the files and folders that a user names to the files to analyse."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from natsort import natsorted
+
+from drivers.errors import InputError
+from tracker.recording.rejection import rejection_of
+
+RECORDING_ENDINGS = (".h5",)
+
+Paths = str | Path | Iterable[str | Path]
+
+
+class Sources(NamedTuple):
+    kept: list[Path]
+    rejected: dict[Path, str]  # with the reason that was given
+
+
+def find_sources(paths: Paths, endings: tuple[str, ...] = RECORDING_ENDINGS) -> Sources:
+    """Each file once, with folders searched to any depth."""
+    named = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+    files: dict[Path, Path] = {}
+    for path in named:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}. Check the path.")
+        for file in _files_in(path, endings) if path.is_dir() else [path]:
+            files.setdefault(file.resolve(), file)
+    if not files:
+        raise InputError(f"There is no {' or '.join(endings)} file in {', '.join(map(str, named))}.")
+    reasons = {file: rejection_of(file) for file in files.values()}
+    return Sources(
+        [file for file, reason in reasons.items() if reason is None],
+        {file: reason for file, reason in reasons.items() if reason is not None},
+    )
+
+
+def _files_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:
+    """Hidden ones are left out, such as those that macOS puts beside each file on a memory stick."""
+    return natsorted(
+        file
+        for file in folder.rglob("*")
+        if file.name.lower().endswith(endings)
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        and not file.is_dir()
+    )

@@ -1,0 +1,5 @@
+"""The embed command."""
+
+import typer
+
+app = typer.Typer()

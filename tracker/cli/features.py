@@ -1,0 +1,5 @@
+"""The features command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The phenotype command."""
+
+import typer
+
+app = typer.Typer()
