@@ -14,6 +14,7 @@ from drivers.geometry import Vector
 from hardware_sim.body import Body
 from hardware_sim.faults import FaultKind, Faults
 from hardware_sim.plate import Plate
+from hardware_sim.replay import ReplayedWorm, read_postures
 from hardware_sim.settings import SimSettings
 from hardware_sim.worm import Worm
 
@@ -42,7 +43,7 @@ class Scene:
         self._start_s = start_s
         self._rng = np.random.default_rng(settings.seed)
         self._px_per_um = cmath.rect(settings.px_per_mm / 1000, -math.radians(settings.rotation_deg))
-        self.worm = Worm(settings.worm, settings.seed)
+        self.worm = _worm(settings)
         width_px = self.worm.width_um * settings.px_per_mm / 1000
         self._body = Body(width_px, self._rng)
         self._plate = Plate(settings, groove_radius_px=0.65 * width_px)
@@ -85,6 +86,14 @@ class Scene:
         middle_px = (width_px - 1) / 2, (height_px - 1) / 2
         matrix = cv2.getRotationMatrix2D(middle_px, 180 * turned, CHANGED_ZOOM**zoomed)
         return cv2.warpAffine(image, matrix, (width_px, height_px))
+
+
+def _worm(settings: SimSettings) -> Worm | ReplayedWorm:
+    worm = Worm(settings.animal(), settings.seed)
+    if settings.replay is None:
+        return worm
+    postures = read_postures(settings.replay)
+    return ReplayedWorm(postures, settings.replay_rate_hz, worm.length_um, worm.width_um, settings.seed)
 
 
 def _smear(image: Image, smear_px: complex) -> Image:

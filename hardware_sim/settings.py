@@ -1,5 +1,6 @@
 """What can be set about the simulated world: the [simulator] table of a rig file."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -7,6 +8,9 @@ from pydantic import BeforeValidator, Field
 from drivers.errors import InputError
 from drivers.settings import Settings
 from hardware_sim.faults import Fault
+from hardware_sim.strains import STRAINS, Factors, of_age, of_animal, strain_named
+
+OLDEST_DAYS = 60
 
 
 def _read_fault(fault: object) -> object:
@@ -14,6 +18,12 @@ def _read_fault(fault: object) -> object:
         return Fault.parse(fault) if isinstance(fault, str) else fault
     except InputError as error:
         raise ValueError(str(error)) from None
+
+
+def _read_strain(name: object) -> str:
+    if strain := strain_named(str(name)):
+        return strain
+    raise ValueError(f"the simulator knows {', '.join(STRAINS)}")
 
 
 class WormTraits(Settings):
@@ -28,6 +38,22 @@ class WormTraits(Settings):
     coils_per_min: float = Field(default=0.3, ge=0, le=60)
     escapes_per_min: float = Field(default=0.5, ge=0, le=60)
     escape_speed_um_per_s: float = Field(default=600, ge=0, le=2000)
+    nose_swing: float = Field(default=1, ge=0, le=3)
+
+    def scaled(self, factors: Factors) -> "WormTraits":
+        """A slow worm also pauses more, and escapes less quickly."""
+        return self.model_copy(
+            update={
+                "length_um": self.length_um * factors.length,
+                "width_um": self.width_um * factors.width,
+                "speed_um_per_s": self.speed_um_per_s * factors.speed,
+                "bend_rad": min(self.bend_rad * factors.bend, 1.5),
+                "reversals_per_min": self.reversals_per_min * factors.reversals,
+                "pauses_per_min": self.pauses_per_min / factors.speed**0.5,
+                "escape_speed_um_per_s": self.escape_speed_um_per_s * min(factors.speed, 1),
+                "nose_swing": self.nose_swing * factors.nose_swing,
+            }
+        )
 
 
 class SimSettings(Settings):
@@ -46,4 +72,13 @@ class SimSettings(Settings):
     echo: bool = True  # smc1n
     restarts_on_connecting: bool = False  # grbl
     worm: WormTraits = WormTraits()
+    strain: Annotated[str, BeforeValidator(_read_strain)] | None = None
+    age_days: float = Field(default=1, ge=0, le=OLDEST_DAYS)  # of adulthood
+    replay: Path | None = None  # postures to go through, in place of the worm's own behaviour
+    replay_rate_hz: float = Field(default=30, ge=0.1, le=1000)
     faults: tuple[Annotated[Fault, BeforeValidator(_read_fault)], ...] = ()
+
+    def animal(self) -> WormTraits:
+        """The traits of this seed's animal, at its age."""
+        genes = of_animal(self.strain, self.seed) if self.strain else Factors()
+        return self.worm.scaled(genes.times(of_age(self.age_days)))

@@ -72,7 +72,7 @@ class Worm:
         slide = self._slide + self._speed_um_per_s * (time_s - self._time_s) / self._segment_um
         track = np.array(self._track)
         body: NDArray[np.complex128] = track[:-1] + (track[1:] - track[:-1]) * slide
-        swing_rad = 0.22 * math.sin(time_s * 7.1) + 0.15 * math.sin(time_s * 23)
+        swing_rad = self._traits.nose_swing * (0.22 * math.sin(time_s * 7.1) + 0.15 * math.sin(time_s * 23))
         neck = body[-len(NOSE_WEIGHTS)]
         body[-len(NOSE_WEIGHTS) :] = neck + (body[-len(NOSE_WEIGHTS) :] - neck) * np.exp(
             1j * swing_rad * NOSE_WEIGHTS

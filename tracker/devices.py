@@ -101,8 +101,9 @@ def with_simulator_calibrated(rig: Rig) -> Rig:
     """Measure a simulated rig as a real one is measured: beforehand, from test moves on another plate."""
     if rig.calibration or rig.has_hardware or _stage_table(rig).driver != "sim":
         return rig
-    plate = SimSettings().model_dump(include={"seed", "faults", "texture", "noise", "worm"})
-    return changed(rig, calibration=_calibrate_twin(changed(rig.simulator, **plate), _stage_table(rig)))
+    plate = {"seed", "faults", "texture", "noise", "worm", "strain", "age_days", "replay", "replay_rate_hz"}
+    twin = SimSettings(**rig.simulator.model_dump(exclude=plate))
+    return changed(rig, calibration=_calibrate_twin(twin, _stage_table(rig)))
 
 
 @lru_cache(maxsize=8)

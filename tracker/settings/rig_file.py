@@ -24,7 +24,7 @@ def load_rig(path: str | Path) -> Rig:
     path = Path(path)
     tables = _tidy(_read(path).unwrap(), path)
     rig = checked(Rig, {name: table for name, table in tables.items() if table != {}}, str(path))
-    for name, table in (("camera", rig.camera), ("stage", rig.stage)):
+    for name, table in (("camera", rig.camera), ("stage", rig.stage), ("simulator", rig.simulator)):
         if table and (files := {key: path.parent / value for key, value in table if isinstance(value, Path)}):
             rig = changed(rig, **{name: changed(table, **files)})
     return rig
