@@ -1,0 +1,1 @@
+"""The formats of other programs: reading WCON, and exporting recordings."""
