@@ -1,23 +1,87 @@
-"""Tells from its name whether a column describes the recording, and so never acts as a feature."""
+"""Tells which columns name or describe a recording, and so never act as features."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from tracker.analysis.track import Reals
 
 DETAILS = (
     *("file", "strain", "worm_id", "age", "food", "ventral_side", "operator", "notes", "start_time", "day"),
 )  # the first columns of the tables that we write
 QUALITY_PREFIX = "quality_"
+FEWEST_TO_COUNT = 8  # fewer measurements may well run 1, 2, 3 by chance
+
+# Whole names are matched, so that worm_length, coil_index and time_paused stay features.
+_ANIMAL = "worm|animal|subject|individual|specimen"
+_THING = (
+    f"{_ANIMAL}|sample|track|plate|dish|well|row|col|column|record|recording|video|movie|file|frame|trial"
+    "|session|experiment|exp|assay|batch|replicate|rep|repeat|cohort|rig|camera|tracker|microscope|setup"
+    "|instrument|strain|genotype|gene|allele|group|class|label|condition|treatment|cluster|fold|operator"
+    "|experimenter|imaging|source|biological|technical|bio|tech|lab"
+)
+_KEY = "id|no|nr|num|number|nummer|numero|index|idx|name|code|serial|type|order|#"
+_WHEN = "day|time|datetime|year|month|week|hour|timepoint|time_point|time_of_day|datum|fecha"
+_SETTING = (
+    "age|food|ventral_side|notes?|comments?|temp|temperature|humidity|fps|(frame|sampling|recording)_rate"
+    "|duration|((n|num|number_of|total)_)?(frames|skeletons|worms|windows)|frame_count|seed|magnification"
+    "|(um|μm|mm|microns?)_per_(px|pixel)|(px|pixels?)_per_(um|μm|mm)|pixel_size|exposure|gain|dose|version"
+    "|(drug_)?concentration|(recording|video|movie)_length|well_position|is_good_well|bad_well"
+)
+_UNITS = r"(_(in|s|sec|seconds|ms|min|minutes|h|hours|d|days|hz|c|degc|celsius|um|μm|mm|utc|of_adulthood))*"
+_BEFORE = f"(({_THING}|start|end|room|acquisition)_)*"
+REASONS = {
+    rf"{QUALITY_PREFIX}.*|quality": "the recording's quality",
+    r"(unnamed(_\d+)?|level_0)?": "it has no name",
+    rf"(({_THING}|{_KEY}|run)_?){{1,4}}|(.*_)?(id|uid|uuid|barcode)|id_.*": "a name or an id",
+    rf"{_BEFORE}({_WHEN}){_UNITS}|(.*_)?(date|timestamp)(_.*)?": "a date or a time",
+    rf"{_BEFORE}({_SETTING}){_UNITS}": "a detail of the recording",
+}
+ANIMAL_COLUMNS = ("worm_?id", rf"({_ANIMAL})(_?({_KEY}))?", "id")  # the likeliest first
+STRAIN_COLUMNS = ("strain", r"(.*_)?strain(_name)?", r"(.*_)?genotype")
+FILE_COLUMNS = ("file", r"(file|recording|video|imgstore)_?(name|path)?")
+DATE_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
 
 
-def words_of(name: str) -> tuple[str, ...]:
-    """`Worm ID`, `wormId` and `worm_id` have the same words."""
+def key_of(name: str) -> str:
+    """`Worm ID`, `wormId` and `worm_id` have the same key."""
     plain = "".join(sign for sign in unicodedata.normalize("NFKD", name) if not unicodedata.combining(sign))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain)
-    return tuple(re.findall(r"[^\W_]+|#", spaced.casefold()))
+    return "_".join(re.findall(r"[^\W_]+|#", spaced.casefold()))
+
+
+def column_like(names: Sequence[str], patterns: Sequence[str]) -> str | None:
+    keys = {name: key_of(name) for name in names}
+    return next((name for pattern in patterns for name in names if re.fullmatch(pattern, keys[name])), None)
 
 
 def why_not_a_feature(name: str) -> str | None:
-    joined = "_".join(words_of(name))
-    if joined.startswith(QUALITY_PREFIX):
-        return "the recording's quality"
-    return "a detail of the recording" if joined in DETAILS else None
+    key = key_of(name)
+    return next((reason for pattern, reason in REASONS.items() if re.fullmatch(pattern, key)), None)
+
+
+def why_not_measured(cells: Sequence[str], values: Reals, labels: Sequence[str]) -> str | None:
+    """For ids and dates under a name that does not give them away."""
+    known = np.isfinite(values)
+    if not known.any() or (values[known] % 1).any():
+        return None
+    if all(DATE_NUMBER.fullmatch(f"{value:.0f}") for value in values[known]):
+        return "its values are dates"
+    if any(re.fullmatch(r"0\d+", cell) for cell in cells):
+        return "its values are ids, with leading zeros"
+    by_label: dict[str, list[float]] = {}
+    for label, value in zip(np.asarray(labels)[known], values[known], strict=True):
+        by_label.setdefault(label, []).append(value)
+    counts_in_each = all(min(part) <= 1 and _counts(part) for part in by_label.values())
+    if known.sum() >= FEWEST_TO_COUNT and (
+        _counts(values[known].tolist()) or (counts_in_each and known.sum() >= 3 * len(by_label))
+    ):
+        return "its values count the rows"
+    return None
+
+
+def _counts(values: list[float]) -> bool:
+    """In any order, and with a few rows deleted since."""
+    return len(set(values)) == len(values) and max(values) - min(values) < 1.2 * len(values)

@@ -24,6 +24,7 @@ class Table:
     label_column: str = "strain"
     group_column: str | None = None  # None where a group is an animal
     source: str = ""  # the file's name
+    animals: Texts | None = None  # as `groups` would be with no column chosen; None where they are `groups`
 
     def __len__(self) -> int:
         return len(self.values)

@@ -1,0 +1,90 @@
+"""Reads numbers as spreadsheets spell them, with a decimal point or a decimal comma."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from tracker.analysis.track import Reals
+
+MISSING = re.compile(
+    r"|[-–—.?]+|n[./ ]?[ad]\.?|none|null|missing|<na>|#[\w/ ]+[!?]?|err:\d+|[-+−]?(nan|inf|infinity|∞)", re.I
+)
+_GAPS = " \xa0\u202f\u2009'\u2019"  # between thousands
+_POWER = r"(?:[eE][-+]?\d+)?"
+SPELLINGS = {
+    mark: re.compile(
+        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other}{_GAPS}]\d{{3}})+|[1-9]\d?(?:{re.escape(other)}\d\d)+"
+        rf"[{other}]\d{{3}})(?:[{mark}]\d*)?|[{mark}]\d+){_POWER}(?:\s?%)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_PLAIN = {mark: str.maketrans(mark, ".", other + _GAPS + "%") for mark, other in (".,", ",.")}
+
+
+def looks_numeric(cell: str) -> bool:
+    return bool(_readings(cell))
+
+
+def is_text(cell: str) -> bool:
+    """Neither a number nor a way of saying that there is none."""
+    return not MISSING.fullmatch(cell) and not looks_numeric(cell)
+
+
+def marks_shown(cells: Sequence[str]) -> set[str]:
+    """The decimal marks that these cells can only be read with: `1,5` shows one, and `1,500` does not."""
+    text = "".join(cells)
+    shown = set()
+    for sign in ".,":
+        if sign in text:
+            readings = (_readings(cell) for cell in cells if sign in cell)
+            shown |= next((set(reading) for reading in readings if len(reading) == 1), set())
+    return shown
+
+
+def first_ambiguous(cells: Sequence[str], signs: str) -> int | None:
+    """The first cell with one of these signs that reads two ways."""
+    return next(
+        (
+            index
+            for index, cell in enumerate(cells)
+            if any(sign in cell for sign in signs) and len(set(_readings(cell).values())) > 1
+        ),
+        None,
+    )
+
+
+def numbers_of(cells: Sequence[str], mark: str) -> Reals:
+    """NaN for all but finite numbers. `mark` decides the cells that read two ways."""
+    text = "".join(cells)
+    if "_" in text or (mark == "," and "." in text):  # float() would misread 1_2, and 1.500
+        numbers = [_spelled(cell, mark) for cell in cells]
+    else:
+        plain = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
+        numbers = [np.nan] * len(cells)
+        for index, cell in enumerate(plain):
+            try:
+                numbers[index] = float(cell or "nan")
+            except ValueError:
+                numbers[index] = _spelled(cells[index], mark)
+    values = np.array(numbers, np.float64)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _spelled(cell: str, mark: str) -> float:
+    readings = _readings(cell)
+    return readings.get(mark, next(iter(readings.values()), np.nan))
+
+
+def _readings(cell: str) -> dict[str, float]:
+    """The cell's value with each decimal mark that fits it."""
+    bare = cell.lstrip("'").replace("−", "-").replace("–", "-")
+    if bare[:1] == "(" and bare[-1:] == ")":  # the accountants' minus
+        bare = "-" + bare[1:-1]
+    readings = {}
+    for mark, spelling in SPELLINGS.items():
+        if spelling.fullmatch(bare):
+            with suppress(ValueError):
+                readings[mark] = float(bare.translate(_PLAIN[mark])) / (100 if "%" in bare else 1)
+    return readings

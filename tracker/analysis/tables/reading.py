@@ -1,0 +1,175 @@
+"""Reads our table of features, or anyone's."""
+
+import difflib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import InputError
+from tracker.analysis.tables.choosing import Choice, choose_features
+from tracker.analysis.tables.columns import (
+    ANIMAL_COLUMNS,
+    FILE_COLUMNS,
+    STRAIN_COLUMNS,
+    column_like,
+    key_of,
+    why_not_a_feature,
+)
+from tracker.analysis.tables.labels import one_spelling, text_of
+from tracker.analysis.tables.layout import Grid, grid_of, listed
+from tracker.analysis.tables.numbers import is_text, looks_numeric
+from tracker.analysis.tables.sheets import sheets_of
+from tracker.analysis.tables.table import Table, Texts
+
+USUAL_LABEL = "strain"
+FEWEST_TO_MATCH = 5  # features; with fewer, two animals may well have the same values
+
+
+def read_table(
+    path: str | Path,
+    label: str | None = USUAL_LABEL,
+    group: str | None = None,
+    *,
+    use: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    sheet: str | None = None,
+) -> Table:
+    """`use` and `ignore` name columns that are features, or are not, whatever they look like."""
+    path = Path(path)
+    grid, where = _chosen_grid(path, label or USUAL_LABEL, sheet)
+    label_column, notes = _label_column(grid, label, where)
+    group_column = _column(grid, group, where) if group else None
+    roles = {_column(grid, name, where): "you left it out" for name in ignore}
+    roles |= {
+        name: role for name, role in ((group_column, "the groups"), (label_column, "the labels")) if name
+    }
+    cells = grid.columns[label_column] if label_column else [""] * len(grid.row_numbers)
+    choice = choose_features(grid, cells, roles, {_column(grid, name, where) for name in use}, where)
+    details = {name: [text_of(grid.columns[name][row]) for row in choice.rows] for name in choice.left_out}
+    labels, merged = one_spelling([cells[row] for row in choice.rows])
+    _check_filled_down(labels, where)
+    animals = _animals(details, labels, choice)
+    groups = one_spelling(details[group_column])[0] if group_column else animals
+    return Table(
+        values=choice.values,
+        features=choice.features,
+        labels=np.array(labels) if any(labels) else None,
+        groups=np.array([name or animal for name, animal in zip(groups, animals, strict=True)]),
+        names=_names(details, [grid.row_numbers[row] for row in choice.rows]),
+        details={name: np.array(texts) for name, texts in details.items()},
+        left_out=choice.left_out,
+        notes=(*notes, *grid.notes, *choice.notes, *merged),
+        label_column=label_column or USUAL_LABEL,
+        group_column=group_column,
+        source=path.name,
+        animals=np.array(animals),
+    )
+
+
+def _chosen_grid(path: Path, label: str, name: str | None) -> tuple[Grid, str]:
+    """The one sheet that holds a table, or the one whose table has the label."""
+    sheets = sheets_of(path)
+    named = [sheet for sheet in sheets if name is None or sheet.name.casefold() == name.casefold()]
+    if not named:
+        names = listed([repr(sheet.name) for sheet in sheets if sheet.name]) or "none"
+        raise InputError(f"{path} has no such sheet. Its sheets are: {names}.")
+    grids, errors = {}, []
+    for sheet in sorted(named, key=lambda sheet: -len(sheet.rows)):
+        where = f"{path}, sheet '{sheet.name}'" if len(sheets) > 1 else str(path)
+        try:
+            grids[sheet.name] = grid_of(sheet, label, where), where
+        except InputError as error:
+            if not grids and len(sheet.rows) > 1:  # never pass over the largest for a smaller one
+                raise
+            errors.append(error)
+    if not grids:
+        raise errors[0]
+    tables = [name for name, (grid, _) in grids.items() if _has_numbers(grid)] or list(grids)[:1]
+    tables = [name for name in tables if key_of(label) in map(key_of, grids[name][0].columns)] or tables
+    if len(tables) > 1:
+        raise InputError(
+            f"{path} has a table in several sheets: {listed([repr(name) for name in tables])}. "
+            "Put the rows that you want in one sheet, and save that by itself."
+        )
+    return grids[tables[0]]
+
+
+def _has_numbers(grid: Grid) -> bool:
+    return any(2 * sum(map(looks_numeric, cells[:50])) > len(cells[:50]) for cells in grid.columns.values())
+
+
+def _label_column(grid: Grid, label: str | None, where: str) -> tuple[str | None, list[str]]:
+    if not label:
+        return None, []
+    if label != USUAL_LABEL or USUAL_LABEL in map(key_of, grid.columns):
+        return _column(grid, label, where), []
+    alike = [name for name in grid.columns if column_like([name], STRAIN_COLUMNS)]
+    if len(alike) == 1:
+        return alike[0], [f"There is no column '{label}', so the labels are those in '{alike[0]}'."]
+    if any(_may_be_labels(name, cells) for name, cells in grid.columns.items()):
+        raise InputError(f'{_no_column(grid, label, where)} Name one with --label, or give --label "".')
+    return None, [f"There is no column '{label}', so the rows have no labels."]
+
+
+def _may_be_labels(name: str, cells: Sequence[str]) -> bool:
+    texts = [cell for cell in cells[:200] if is_text(cell)]
+    is_text_column = 2 * len(texts) > len(cells[:200])
+    return is_text_column and len(set(cells)) < len(cells) and why_not_a_feature(name) != "a date or a time"
+
+
+def _column(grid: Grid, name: str, where: str) -> str:
+    if name in grid.columns:
+        return name
+    alike = [column for column in grid.columns if key_of(column) == key_of(name)]
+    if len(alike) > 1:
+        raise InputError(f"{where} has several columns like '{name}': {listed(alike)}. Name one exactly.")
+    if not alike:
+        raise InputError(_no_column(grid, name, where))
+    return alike[0]
+
+
+def _no_column(grid: Grid, name: str, where: str) -> str:
+    """The likeliest come first, since there may be hundreds."""
+    close = difflib.get_close_matches(name, grid.columns)
+    names = sorted(
+        grid.columns,
+        key=lambda column: (column not in close, not any(map(is_text, grid.columns[column][:9]))),
+    )
+    return f"{where} has no column '{name}'. Its columns are: {listed(names, 20)}."
+
+
+def _check_filled_down(labels: list[str], where: str) -> None:
+    named = [index for index, label in enumerate(labels) if label]
+    is_once_each = len({labels[index] for index in named}) == len(named) > 1
+    if is_once_each and named[0] == 0 and not any(labels[index + 1] for index in named[:-1]):
+        raise InputError(
+            f"{where} has each label only once, with empty or merged cells below it. "
+            "Fill the label in on every row that it applies to."
+        )
+
+
+def _animals(details: dict[str, list[str]], labels: list[str], choice: Choice) -> list[str]:
+    """An animal is its strain and its id. A row with no id is its own, unless it copies another row."""
+    strain, worm = (column_like(list(details), patterns) for patterns in (STRAIN_COLUMNS, ANIMAL_COLUMNS))
+    strains = one_spelling(details[strain])[0] if strain else labels
+    ids = one_spelling(details[worm])[0] if worm else [""] * len(labels)
+    first_with: dict[object, int] = {}
+    animals = []
+    for index, (name, worm_id, values) in enumerate(zip(strains, ids, choice.values, strict=True)):
+        content = (name, values.tobytes()) if np.isfinite(values).sum() >= FEWEST_TO_MATCH else index
+        animals.append(
+            repr((name, worm_id)) if worm_id else f"row {first_with.setdefault(content, index) + 1}"
+        )
+    return animals
+
+
+def _names(details: dict[str, list[str]], row_numbers: list[int]) -> Texts:
+    columns = [column_like(list(details), patterns) for patterns in (FILE_COLUMNS, ANIMAL_COLUMNS)]
+    known = [details[column] for column in columns if column]
+    return np.array(
+        [
+            next((texts[index] for texts in known if texts[index]), f"row {number}")
+            for index, number in enumerate(row_numbers)
+        ]
+    )
