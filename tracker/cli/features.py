@@ -1,5 +1,84 @@
 """The features command."""
 
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from drivers.errors import InputError
+from tracker.cli.options import Jobs, Scheduler, option
+
+if TYPE_CHECKING:
+    from tracker.analysis.features.batch import Batch
+
 app = typer.Typer()
+
+
+class Mask(StrEnum):
+    AUTO = "auto"
+    PUBLISHED = "published"
+
+
+@app.command()
+def features(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="FILE_OR_FOLDER...", help="Recordings, WCON files or folders.")
+    ],
+    out: Annotated[Path, option("FILE.csv", "The table. Name it again to resume or update it.", "--out")],
+    um_per_px: Annotated[float | None, option("UM", "The scale of files that have none.")] = None,
+    mask: Annotated[Mask, option("auto|published", "How to outline the body. Default: auto.")] = Mask.AUTO,
+    eigenworms: Annotated[Path | None, option("FILE", "Your own eigenworms, as CSV or .mat.")] = None,
+    series: Annotated[Path | None, option("FOLDER", "Also write each worm's values frame by frame.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Measure 253 features of each worm, into one table."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    from tracker.analysis.features.batch import measure_all
+
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), "files", TimeRemainingColumn()
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("", total=None)
+            batch = measure_all(
+                sources,
+                out,
+                um_per_px,
+                mask.value,
+                eigenworms=eigenworms,
+                series=series,
+                jobs=jobs,
+                scheduler=scheduler,
+                on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+            )
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to carry on where it left off.", file=sys.stderr)
+        raise typer.Exit(1) from None
+    _tell(batch)
+    if batch.failed:
+        raise typer.Exit(2 if all(failure.is_bad_input for failure in batch.failed.values()) else 1)
+    if not batch.rows:
+        raise InputError("There is no worm to measure. Name other files.")
+
+
+def _tell(batch: "Batch") -> None:
+    for file, reason in batch.left_out.items():
+        print(f"Left out {file}: {reason}.")
+    for file in batch.without_worm:
+        print(f"No worm was found in {file}, so its features are empty.")
+    for file, failure in batch.failed.items():
+        place = "" if file.name in failure.message else f"{file}: "
+        print(f"Error: {place}{failure.message}", file=sys.stderr)
+    if batch.reused:
+        print(f"Kept the results for {_count(len(batch.reused), 'file')} from an earlier run.")
+    failures = f" {_count(len(batch.failed), 'file')} failed." if batch.failed else ""
+    print(f"Wrote {_count(batch.rows, 'row')} to {batch.out}.{failures}" if batch.rows else "Wrote no table.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

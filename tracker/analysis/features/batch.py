@@ -1,0 +1,143 @@
+"""Measures many files into one table."""
+
+import re
+import warnings
+from collections.abc import Callable, Generator
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import joblib
+import pandas as pd
+
+from drivers.errors import InputError, WormtrackError
+from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
+from tracker.analysis.features.resuming import Journal, drafts_in, key_of
+from tracker.analysis.features.series_folder import SeriesFolder
+from tracker.analysis.features.table import FEATURES
+from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options
+from tracker.analysis.sources import RECORDING_ENDINGS, Paths, find_sources
+from tracker.analysis.spreading import spreading
+from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
+from tracker.analysis.tables.writing import write_table
+
+BYTES_PER_WORKER = 60_000_000  # less than this is measured before a new process has started
+COLUMNS = (*DETAILS, *(QUALITY_PREFIX + name for name in QUALITY), *FEATURES)
+
+
+@dataclass
+class Batch:
+    """What became of each file."""
+
+    out: Path
+    rows: int = 0  # with none, no table is written
+    reused: list[Path] = field(default_factory=list)  # done in an earlier run
+    without_worm: list[Path] = field(default_factory=list)  # its row has no features
+    left_out: dict[Path, str] = field(default_factory=dict)  # with the reason
+    failed: dict[Path, Failure] = field(default_factory=dict)
+
+
+def measure_all(
+    paths: Paths,
+    out: str | Path,
+    um_per_px: float | None = None,
+    mask: str = "auto",
+    *,
+    eigenworms: str | Path | None = None,
+    series: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Batch:
+    """Write a row for each worm. A bad file is listed in the result, and the rest are still measured.
+
+    `on_progress` gets the files done and their total. If it raises, the next call carries on from there.
+    """
+    batch, options = Batch(Path(out)), Options.checked(um_per_px, mask, eigenworms)
+    if batch.out.suffix.lower() != ".csv":
+        raise InputError(f"The table is CSV, so its name must end in .csv, and {batch.out} does not.")
+    paths = [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths))
+    sources = find_sources(paths, RECORDING_ENDINGS + WCON_ENDINGS)
+    batch.left_out = {file: f"it was rejected ({reason})" for file, reason in sources.rejected.items()}
+    named, journal = [*sources.kept, *sources.rejected], Journal(batch.out)
+    journal.check_replaceable(batch.out, named)
+    files = _by_key(sources.kept, options, batch)
+    folder = SeriesFolder(Path(series), files, batch.out, journal) if series else None
+    todo = {
+        key: file
+        for key, file in files.items()
+        if key not in journal.measured or (folder and not folder.is_current(key))
+    }
+    batch.reused = [file for key, file in files.items() if key not in todo]
+    with ExitStack() as stack:
+        draft = stack.enter_context(drafts_in(batch.out.parent)) / batch.out.name
+        series_drafts = stack.enter_context(drafts_in(folder.path)) if folder else None
+        on_progress(len(batch.reused), len(files))
+        results = stack.enter_context(closing(_results(todo, options, series_drafts, jobs, scheduler)))
+        for done, result in enumerate(results, len(batch.reused) + 1):
+            failure = result.failure
+            if not failure:
+                journal.add(result.key, result.rows)
+                failure = folder.take(result.key, series_drafts) if folder and series_drafts else None
+            if result.is_foreign and files[result.key] not in paths:
+                batch.left_out[files[result.key]] = "it is not a recording"
+            elif failure:
+                batch.failed[files[result.key]] = failure
+            on_progress(done, len(files))
+        measured = {key: file for key, file in files.items() if key in journal.measured}
+        if rows := _rows({file: journal.measured[key] for key, file in measured.items()}, batch):
+            write_table(pd.DataFrame(rows, columns=COLUMNS), draft)
+            journal.check_replaceable(batch.out, named)  # it may have been edited meanwhile
+            journal.publish(draft, batch.out, measured)
+    return batch
+
+
+def _by_key(files: list[Path], options: Options, batch: Batch) -> dict[str, Path]:
+    eigenworms = None if options.eigenworms is None else options.eigenworms.tolist()
+    keyed = {}
+    for file, parts in whole_sources(files).items():
+        try:
+            keyed[key_of(parts, options.um_per_px, options.mask, eigenworms)] = file
+        except OSError as error:
+            batch.failed[file] = Failure(f"Cannot open {file}: {error.strerror}.", is_bad_input=True)
+    return keyed
+
+
+def _results(
+    todo: dict[str, Path], options: Options, drafts: Path | None, jobs: int | None, scheduler: str | None
+) -> Generator[Result, None, None]:
+    if scheduler is None and (jobs is None or jobs > 0):
+        worthwhile = sum(file.stat().st_size for file in todo.values()) // BYTES_PER_WORKER
+        jobs = max(min(jobs or min(joblib.cpu_count(), worthwhile), len(todo)), 1)
+    # Another process may have another working folder.
+    calls = (
+        joblib.delayed(measure_file)(key, file.absolute(), options, drafts and drafts.absolute())
+        for key, file in todo.items()
+    )
+    with spreading(jobs, scheduler), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)  # joblib's, on stopping early
+        try:
+            yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
+        except BrokenExecutor as error:
+            raise WormtrackError(
+                "A worker process died, perhaps for want of memory. Run this again with fewer --jobs: "
+                "it will carry on where it stopped."
+            ) from error
+
+
+def _rows(rows_by_file: dict[Path, list[Row]], batch: Batch) -> list[Row]:
+    table = []
+    for file, rows in rows_by_file.items():
+        if not rows:
+            batch.left_out[file] = "it holds no worm"
+        elif not any(row[f"{QUALITY_PREFIX}found_share"] > 0 for row in rows):
+            batch.without_worm.append(file)
+        table += [row | {"file": str(file), "day": _day(row.get("start_time", ""))} for row in rows]
+    batch.rows = len(table)
+    return table
+
+
+def _day(start_time: str) -> str:
+    """On the calendar of the place where it was recorded."""
+    return start_time[:10] if re.match(r"\d{4}-\d\d-\d\d", start_time) else ""

@@ -1,0 +1,102 @@
+"""Reads a user's own eigenworms."""
+
+import io
+import re
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from drivers.errors import InputError
+from tracker.analysis.features.eigenworms import MODES
+from tracker.analysis.track import POINTS, Reals
+from tracker.recording.files import open_to_read
+
+MAX_BYTES = 20_000_000
+LEAST_ANGLES = 10
+MOST_OVERLAP = 0.1  # the cosine between two modes, which would be 0 but for rounding and resampling
+
+
+def read_eigenworms(path: str | Path) -> Reals:
+    """48 tangent angles × 6 modes, each of unit length. Modes that the file lacks are NaN."""
+    with open_to_read(Path(path)) as file:
+        data = file.read(MAX_BYTES + 1)
+    try:
+        if len(data) > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES / 1e6:g} MB")
+        is_matlab = Path(path).suffix.lower() == ".mat"
+        return _basis(
+            _matlab_matrix(data) if is_matlab else _text_matrix(data.decode("utf-8-sig", "replace"))
+        )
+    except ValueError as error:
+        raise InputError(
+            f"Cannot read {path} as eigenworms: {error}. Give a UTF-8 CSV or a MATLAB file with a column "
+            "for each mode, and a row for each tangent angle from the head."
+        ) from error
+
+
+def _matlab_matrix(data: bytes) -> Reals:
+    from scipy.io.matlab import MatReadError, loadmat
+
+    try:
+        if data.startswith(b"MATLAB 7.3"):
+            with h5py.File(io.BytesIO(data)) as file:
+                values = [
+                    item[()] for item in file.values() if isinstance(item, h5py.Dataset) and _fits(item)
+                ]
+        else:
+            values = [item for item in loadmat(io.BytesIO(data)).values() if _fits(item)]
+    except (OSError, MatReadError, LookupError, TypeError) as error:
+        raise ValueError(f"it is damaged ({error})") from error
+    if len(values) != 1:
+        raise ValueError(f"it holds {len(values)} matrices of numbers, not one")
+    return np.asarray(values[0], float)
+
+
+def _fits(item: np.ndarray | h5py.Dataset) -> bool:
+    return getattr(item, "ndim", 0) == 2 and item.dtype.kind == "f" and LEAST_ANGLES <= item.size <= MAX_BYTES
+
+
+def _text_matrix(text: str) -> Reals:
+    """Titles, headers and row names are passed over, but never words among the numbers."""
+    text = re.sub(r"(?m)^\s*[#%].*|[\"']", "", text).replace("−", "-")
+    last_line = text.strip().rpartition("\n")[2]
+    has_decimal_commas = "." not in last_line and re.search(r"\d,\d.*[;\t |].*\d,\d", last_line)
+    text = text.replace(",", "." if has_decimal_commas else " ")
+    rows: list[list[float]] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        cells = re.findall(r"[^\s;|]+", line)
+        while cells and not _is_number(cells[0]):
+            del cells[0]
+        is_numeric = all(map(_is_number, cells))
+        values = [float(cell) for cell in cells] if is_numeric else []
+        if not rows and all(value.is_integer() for value in values):
+            continue
+        if not is_numeric or (values and rows and len(values) != len(rows[0])):
+            raise ValueError(f"line {number} does not hold {len(rows[0])} numbers like those above it")
+        rows += [values] if values else []
+    if not rows:
+        raise ValueError("it holds no table of numbers")
+    matrix = np.array(rows)
+    return matrix[:, 1:] if len(rows) > 1 and (np.diff(matrix[:, 0]) == 1).all() else matrix
+
+
+def _is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cell))
+
+
+def _basis(matrix: Reals) -> Reals:
+    if max(matrix.shape) < LEAST_ANGLES or not matrix.size or not np.isfinite(matrix).all():
+        raise ValueError(f"each mode needs at least {LEAST_ANGLES} angles, and none may be missing")
+    # There are no more modes than angles, and in a square table the first modes are the smooth ones.
+    layouts = (matrix, matrix.T)
+    modes = min(layouts, key=lambda table: (-len(table), np.abs(np.diff(table[:, :MODES], axis=0)).sum()))
+    given, wanted = ((np.arange(count) + 0.5) / count for count in (len(modes), POINTS - 1))
+    modes = np.column_stack([np.interp(wanted, given, mode) for mode in modes.T[:MODES]])
+    sizes = np.linalg.norm(modes, axis=0)
+    if (
+        not sizes.all()
+        or np.abs((modes / sizes).T @ (modes / sizes) - np.eye(len(sizes))).max() > MOST_OVERLAP
+    ):
+        raise ValueError("its modes are not at right angles to each other")
+    return np.pad(modes / sizes, ((0, 0), (0, MODES - len(sizes))), constant_values=np.nan)

@@ -1,0 +1,119 @@
+"""From one file to its worms, their series and their features."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from drivers.errors import InputError
+from tracker.analysis.features.eigenworm_file import read_eigenworms
+from tracker.analysis.features.heads import with_heads_inferred, without_false_places
+from tracker.analysis.features.table import measure_track
+from tracker.analysis.track import Reals, Track
+from tracker.recording.reader import open_recording
+
+WCON_ENDINGS = (".wcon", ".wcon.zip")
+MASKS = ("auto", "published")
+
+Quality = dict[str, float]
+QUALITY = (
+    *("frames", "duration_s", "found_share", "midline_share", "head_share", "confidence"),
+    *("complete", "dropped_frames", "maybe_other_animal_share"),
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    um_per_px: float | None = None
+    mask: str = "auto"
+    eigenworms: Reals | None = None
+
+    @classmethod
+    def checked(cls, um_per_px: float | None, mask: str, eigenworms: str | Path | None) -> "Options":
+        if um_per_px is not None and not 0 < um_per_px < math.inf:
+            raise InputError(f"--um-per-px must be more than 0, not {um_per_px}.")
+        if mask not in MASKS:
+            raise InputError(f"The mask must be {' or '.join(MASKS)}, not {mask!r}.")
+        return cls(um_per_px, mask, None if eigenworms is None else read_eigenworms(eigenworms))
+
+
+class Seen(NamedTuple):
+    track: Track
+    quality: Quality
+
+
+def is_wcon(path: Path) -> bool:
+    """A folder is searched for the usual endings only, but a file that is named may have WCON's others."""
+    return path.name.lower().endswith((".wcon", ".zip", ".json"))
+
+
+def worms_in(path: Path, options: Options) -> list[Seen]:
+    if is_wcon(path):
+        from tracker.analysis.formats.wcon_reader import read_wcon
+
+        tracks = (
+            with_heads_inferred(without_false_places(one)) for one in read_wcon(path, options.um_per_px)
+        )
+        return [Seen(track, _quality(track)) for track in tracks]
+
+    from tracker.analysis.posture.reading import track_of
+
+    with open_recording(path) as recording:
+        track, summary = track_of(recording, options.mask, options.um_per_px), recording.summary()
+    frames = summary.frames or math.nan
+    recorded = {
+        "found_share": summary.found / frames,
+        "complete": int(summary.complete),
+        "dropped_frames": summary.dropped,
+        "maybe_other_animal_share": summary.maybe_other_animal / frames,
+    }
+    return [Seen(track, _quality(track) | recorded)]
+
+
+def _quality(track: Track) -> Quality:
+    has_midline, frames = np.isfinite(track.midline_um).all(axis=1), len(track.time_s)
+    quality = dict.fromkeys(QUALITY, math.nan) | {"frames": frames}
+    if frames:
+        quality["duration_s"] = float(np.ptp(track.time_s))
+        quality["found_share"] = float(np.mean(has_midline | np.isfinite(track.centroid_um)))
+        quality["midline_share"] = float(np.mean(has_midline))
+        quality["head_share"] = float(np.mean(has_midline & track.head_is_known))
+    if track.confidence is not None and has_midline.any():
+        quality["confidence"] = float(track.confidence[has_midline].mean())
+    return quality
+
+
+def load_track(
+    path: str | Path, um_per_px: float | None = None, mask: str = "auto", *, worm: str | None = None
+) -> Track:
+    """The worm of a recording or a WCON file. Where a file holds several, `worm` is the id of one."""
+    tracks = [seen.track for seen in worms_in(Path(path), Options.checked(um_per_px, mask, None))]
+    ids = [track.details.get("worm_id", "") for track in tracks]
+    # A WCON id goes by itself, or after its file's name as it does in the table.
+    chosen = [
+        track
+        for track, name in zip(tracks, ids, strict=True)
+        if worm is None or str(worm) in (name, name.partition(":")[2])
+    ]
+    if len(chosen) == 1:
+        return chosen[0]
+    if not tracks:
+        raise InputError(f"{path} holds no worm. Choose another file.")
+    choices = ", ".join(map(repr, ids[:10])) + (", ..." if len(ids) > 10 else "")
+    problem = f"holds {len(ids)} worms" if worm is None else f"has no single worm {worm!r}"
+    raise InputError(f"{path} {problem}. Choose with worm=ID from {choices}, or use measure_all for all.")
+
+
+def features_of(
+    path: str | Path,
+    um_per_px: float | None = None,
+    mask: str = "auto",
+    *,
+    worm: str | None = None,
+    eigenworms: str | Path | None = None,
+) -> dict[str, float]:
+    """The 253 features of one worm, by name. Those that the file cannot give are NaN."""
+    basis = Options.checked(um_per_px, mask, eigenworms).eigenworms
+    return measure_track(load_track(path, um_per_px, mask, worm=worm), basis)
