@@ -1,0 +1,110 @@
+"""Cross-validated nearest neighbours, for many trials and growing numbers of features at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.analysis.phenotype.compiled import compiled
+from tracker.analysis.phenotype.results import Floats, Ints
+
+EVERY_COUNT_UP_TO = 300
+
+
+def counts_up_to(features: int, most: int = EVERY_COUNT_UP_TO) -> Ints:
+    """1, 2, 3 ... `features`; or about `most` of them, which thin out as they grow."""
+    if features <= most:
+        return np.arange(1, features + 1)
+    return np.unique(np.geomspace(1, features, most).round().astype(np.intp))
+
+
+def neighbours_strains(
+    values: Floats, strains: Ints, folds: Ints, counts: Ints, tested: Ints
+) -> NDArray[np.int16]:
+    """Tested rows × counts × trials: the strain of the nearest row in another fold, on the first columns."""
+    found = np.empty((len(tested), len(counts), folds.shape[1]), np.int16)
+    columns, folds, counts, tested = map(np.ascontiguousarray, (values.T, folds, counts, tested))
+    # Rows that share a fold in every trial are ruled out once, not in each search.
+    companions = np.unique(folds, axis=0, return_inverse=True)[1].ravel()
+    spare = np.empty((2, len(values)))
+    _search(
+        columns,
+        strains.astype(np.int16),
+        folds,
+        companions,
+        counts,
+        tested,
+        found,
+        spare,
+        spare.view(np.int64),
+    )
+    return found
+
+
+def error_rates(found: NDArray[np.int16], truth: Ints) -> Floats:
+    """Counts × trials."""
+    rates: Floats = (found != truth.astype(np.int16)[:, None, None]).mean(axis=0)
+    return rates
+
+
+def confusion_of(truth: Ints, predicted: NDArray[np.integer], strain_count: int) -> Floats:
+    """`predicted` is rows × trials. Each row of the result sums to 1, or is NaN for an untested strain."""
+    cells = (truth[:, None] * strain_count + predicted).ravel()
+    counts = np.bincount(cells, minlength=strain_count**2).reshape(strain_count, strain_count)
+    totals = counts.sum(axis=1, keepdims=True)
+    return np.asarray(counts / np.where(totals, totals, np.nan))
+
+
+@compiled
+def _search(
+    columns: Floats,
+    strains: NDArray[np.int16],
+    folds: Ints,
+    companions: Ints,
+    counts: Ints,
+    tested: Ints,
+    found: NDArray[np.int16],
+    spare: Floats,
+    bits: NDArray[np.int64],
+) -> None:
+    rows, distances = len(strains), spare[0]
+    for t in range(len(tested)):
+        row, used = tested[t], 0
+        for i in range(rows):
+            distances[i] = np.inf if companions[i] == companions[row] else 0.0
+        for c in range(len(counts)):
+            for f in range(used, counts[c]):
+                own = columns[f, row]
+                for i in range(rows):
+                    distances[i] += (columns[f, i] - own) * (columns[f, i] - own)
+            used = counts[c]
+            _first_outside_the_fold(bits[0], bits[1], strains, folds, row, found[t, c])
+
+
+@compiled
+def _first_outside_the_fold(
+    distances: NDArray[np.int64],
+    keys: NDArray[np.int64],
+    strains: NDArray[np.int16],
+    folds: Ints,
+    row: int,
+    found: NDArray[np.int16],
+) -> None:
+    """Walks out from the nearest row until each trial has one. That seldom takes more than three.
+
+    Positive floats sort as their bits do. With the row's number in the lowest bits, finding the nearest
+    is a minimum of integers, which vectorises; distances equal to nine digits go to the earlier row.
+    """
+    for i in range(len(keys)):
+        keys[i] = distances[i] >> 20 << 20 | i
+    waiting = len(found)
+    for trial in range(len(found)):
+        found[trial] = -1
+    while waiting:
+        least = 2**63 - 1
+        for i in range(len(keys)):
+            least = keys[i] if keys[i] < least else least
+        nearest = least & (2**20 - 1)
+        keys[nearest] = 2**63 - 1
+        for trial in range(len(found)):
+            if found[trial] < 0 and folds[nearest, trial] != folds[row, trial]:
+                found[trial] = strains[nearest]
+                waiting -= 1
