@@ -4,6 +4,7 @@ import struct
 import zlib
 from typing import NamedTuple
 
+import imagecodecs
 import numpy as np
 
 from drivers.camera import Image
@@ -46,10 +47,21 @@ def decode(data: bytes, entry: ImageEntry, frame: int) -> Image | None:
     dtype, shape = f"<u{entry.bytes_per_px}", (entry.height_px, entry.width_px)
     if not entry.compressed:
         return np.frombuffer(data, dtype).reshape(shape).copy()
-    planes = np.frombuffer(zlib.decompress(data), np.uint8).reshape(entry.bytes_per_px, *shape)
+    # The same bytes as zlib gives, in half the time.
+    unpacked = imagecodecs.deflate_decode(data, out=entry.bytes_per_px * entry.height_px * entry.width_px)
+    planes = np.frombuffer(unpacked, np.uint8).reshape(entry.bytes_per_px, *shape)
     differences = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype(dtype) << 8
-    image: Image = differences.cumsum(axis=0, dtype=dtype)
-    return image
+    return _summed_down(differences.astype(dtype))
+
+
+def _summed_down(rows: Image) -> Image:
+    """As cumsum along axis 0, which is many times slower. The rows are written over."""
+    spare, reach = np.empty_like(rows), 1
+    while reach < len(rows):
+        spare[:reach] = rows[:reach]
+        np.add(rows[reach:], rows[:-reach], out=spare[reach:])
+        rows, spare, reach = spare, rows, 2 * reach
+    return rows
 
 
 def _compress(pixels: Image) -> bytes:

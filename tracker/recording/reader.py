@@ -4,7 +4,7 @@ import json
 import operator
 import threading
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,6 +35,7 @@ from tracker.recording.sealing import is_sealed
 
 _Table = Mapping[str, Any]  # columns by name, as arrays or HDF5 datasets
 _COLUMNS = {column.name: column for column in FRAME_COLUMNS}
+_INDEX_ROWS = 1024  # read at once by `crops`
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,17 @@ class Recording:
         """The worm's crop, or None where no worm was found."""
         frame = self._frame(index)
         return self._image(self._source.crops, frame, frame)
+
+    def crops(self, indices: Iterable[int]) -> Iterator[Image | None]:
+        """`crop` of each of these frames in turn, which is quicker when they lie close together."""
+        start, table = -_INDEX_ROWS, {}
+        for frame in map(self._frame, indices):
+            if not start <= frame < start + _INDEX_ROWS:
+                start = frame - frame % _INDEX_ROWS
+                rows = slice(start, start + _INDEX_ROWS)
+                with self._reading():
+                    table = {name: self._source.crops[name][rows] for name in ImageEntry._fields}
+            yield self._image(table, frame - start, frame)
 
     @cached_property
     def full_frame_indices(self) -> tuple[int, ...]:

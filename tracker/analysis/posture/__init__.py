@@ -1,0 +1,1 @@
+"""From crops to the midline, widths and head of the worm."""

@@ -1,0 +1,77 @@
+"""Midlines as arrays of complex points, x + iy."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.track import POINTS, Points, Reals
+
+RIPPLE_POINTS, RIPPLE_PX = 7, 6  # a wave shorter than either is noise
+
+
+def lengths(lines: Points) -> Reals:
+    return np.asarray(np.abs(np.diff(lines)).sum(axis=-1))
+
+
+def smoother_for(length_px: float) -> Reals:
+    """A matrix that takes the ripples out of a midline, and does not shorten its bends."""
+    return _smoother(round(max(RIPPLE_POINTS, RIPPLE_PX * POINTS / max(length_px, 20))))
+
+
+@cache
+def _smoother(ripple_points: int) -> Reals:
+    jerk = np.diff(np.eye(POINTS), 3, axis=0)
+    return np.asarray(np.linalg.inv(np.eye(POINTS) + (ripple_points / math.tau) ** 6 * jerk.T @ jerk))
+
+
+@compiled
+def smoothed(line: Points, smoother: Reals) -> Points:
+    result = np.empty(POINTS, np.complex128)
+    for i in range(POINTS):
+        x = y = 0.0
+        for j in range(POINTS):
+            x += smoother[i, j] * line[j].real
+            y += smoother[i, j] * line[j].imag
+        result[i] = complex(x, y)
+    return result
+
+
+@compiled
+def size(step: complex) -> float:
+    """As abs, which is many times slower."""
+    return math.sqrt(step.real * step.real + step.imag * step.imag)
+
+
+@compiled
+def unit(step: complex) -> complex:
+    return step * (1 / (size(step) + 1e-12))
+
+
+@compiled
+def length_of(line: Points) -> float:
+    total = 0.0
+    for i in range(1, len(line)):
+        total += size(line[i] - line[i - 1])
+    return total
+
+
+@compiled
+def resampled(line: Points) -> Points:
+    """POINTS evenly spaced points along it."""
+    result = np.empty(POINTS, np.complex128)
+    spacing = length_of(line) / (POINTS - 1)
+    segment, passed, span = 0, 0.0, size(line[1] - line[0])
+    for i in range(POINTS):
+        while passed + span < i * spacing and segment < len(line) - 2:
+            segment, passed = segment + 1, passed + span
+            span = size(line[segment + 1] - line[segment])
+        share = min((i * spacing - passed) / (span + 1e-12), 1.0)
+        result[i] = line[segment] + (line[segment + 1] - line[segment]) * share
+    return result
+
+
+@compiled
+def heading_at(line: Points, i: int) -> complex:
+    return unit(line[min(i + 1, POINTS - 1)] - line[max(i - 1, 0)])

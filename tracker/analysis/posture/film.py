@@ -1,0 +1,57 @@
+"""The crops of some frames, read as they are needed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from drivers.camera import Image
+from tracker.analysis.posture.look import Look, look_of
+from tracker.analysis.posture.tracing import Sight, picture_of, sight_of
+from tracker.analysis.track import Flags, Points, Reals
+from tracker.finding.found import Point
+
+LOOK_FRAMES = 600  # the look is measured anew after this many, since a worm grows and a lamp drifts
+LOOK_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Film:
+    """Rows count from 0, whichever frames of a recording they are."""
+
+    crops: Callable[[Iterable[int]], Iterator[Image | None]]  # of these rows
+    time_s: Reals
+    is_found: Flags
+    is_cut: Flags  # by the edge of the camera frame
+    in_company: Flags
+    centroid_px: Points  # the finder's, in each crop
+    method: str = "auto"
+    _looks: dict[int, Look | None] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def look_at(self, row: int) -> Look | None:
+        block = row // LOOK_FRAMES
+        if block not in self._looks:
+            self._looks[block] = self._look_from(max(min(block * LOOK_FRAMES, len(self) - LOOK_FRAMES), 0))
+        return self._looks[block]
+
+    def near_px(self, row: int) -> Point | None:
+        point = complex(self.centroid_px[row])
+        return None if point != point else (point.real, point.imag)
+
+    def sights(self, rows: list[int], working_width_px: float) -> Iterator[tuple[int, Sight]]:
+        """Of those rows in which a body shows."""
+        for row, crop in zip(rows, self.crops(rows), strict=True):
+            look = None if crop is None else self.look_at(row)
+            if crop is not None and look is not None:
+                if sight := sight_of(crop, self.method, look, working_width_px, self.near_px(row)):
+                    yield row, sight
+
+    def _look_from(self, start: int) -> Look | None:
+        rows = start + np.flatnonzero(self.is_found[start : start + LOOK_FRAMES])
+        whole = rows[~(self.is_cut[rows] | self.in_company[rows])]
+        rows = whole if len(whole) else rows
+        chosen = [int(part[len(part) // 2]) for part in np.array_split(rows, LOOK_SAMPLES) if len(part)]
+        return look_of(picture_of(crop, self.method) for crop in self.crops(chosen) if crop is not None)

@@ -1,0 +1,180 @@
+"""Places a midline, its widths and its tips finer than a pixel, from the crop's own grey levels."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.posture.curves import heading_at, resampled, smoothed, unit
+from tracker.analysis.track import POINTS, Points, Reals
+from tracker.finding.found import Bytes
+
+Picture = NDArray[np.uint16]
+
+ROUNDS = 3
+SAMPLES = 12  # to a mean width
+REACH = 2 * SAMPLES  # to each side of the midline
+TIP_SAMPLES = 5  # a tip ends where it has lost half its contrast over this many
+FAINTEST_SHARE = 0.14  # of the body's contrast, at a tip
+AGAR_SHARE = 0.15  # of the body's contrast; agar has less
+
+
+@compiled
+def agar_beside(
+    picture: Picture, contrast: Bytes, level: float, step_px: complex, line: Points, width_px: float
+) -> Reals:
+    """The grey of the agar round each point."""
+    sums, counts = np.zeros(POINTS), np.zeros(POINTS)
+    for i in range(POINTS):
+        across = heading_at(line, i) * 1j * width_px
+        for widths in (-2.0, -1.6, -1.2, 1.2, 1.6, 2.0):
+            point = line[i] + across * widths
+            if 0 <= _shrunk_at(contrast, step_px, point) < AGAR_SHARE * level:
+                sums[i] += picture[int(point.imag + 0.5), int(point.real + 0.5)]
+                counts[i] += 1
+    agar = np.empty(POINTS)
+    for i in range(POINTS):
+        total, count, reach = sums[i], counts[i], 1
+        while count < 20 and reach < POINTS:
+            for j in (i - reach, i + reach):
+                if 0 <= j < POINTS:
+                    total, count = total + sums[j], count + counts[j]
+            reach += 1
+        agar[i] = total / count if count else picture[0, 0]
+    return agar
+
+
+@compiled
+def centred(
+    picture: Picture,
+    agar: Reals,
+    sign: float,
+    mask: Bytes,
+    step_px: complex,
+    line: Points,
+    width_px: float,
+    smoother: Reals,
+) -> tuple[Points, Reals]:
+    """The line moved to the middle of the body and drawn out to its tips, and the widths along it."""
+    widths = np.zeros(POINTS)
+    for _ in range(ROUNDS):
+        middles, widths, depth = sections(picture, agar, sign, mask, step_px, line, width_px)
+        line = smoothed(middles, smoother)
+        for tip, inward in ((0, 1), (POINTS - 1, -1)):
+            outward = unit(line[tip] - line[tip + 2 * inward])
+            start = line[tip + inward]
+            floor = FAINTEST_SHARE * depth
+            reach_px = _to_tip(picture, agar[tip], sign, mask, step_px, start, outward, width_px, floor)
+            line[tip] = start + outward * reach_px
+        line = resampled(line)
+    return line, sections(picture, agar, sign, mask, step_px, line, width_px)[1]
+
+
+@compiled
+def sections(
+    picture: Picture, agar: Reals, sign: float, mask: Bytes, step_px: complex, line: Points, width_px: float
+) -> tuple[Points, Reals, float]:
+    """The middle and width of the body across each point, at half its contrast there; its mean contrast."""
+    middles, widths, depths = line.copy(), np.zeros(POINTS), np.empty(2 * REACH + 1)
+    spacing_px, total = width_px / SAMPLES, 0.0
+    slack = int(1.5 * step_px.real / spacing_px) + 1  # how far off the mask's own outline may be
+    for i in range(1, POINTS - 1):
+        across = heading_at(line, i) * 1j * spacing_px
+        first = last = 0
+        while first > slack - REACH and _shrunk_at(mask, step_px, line[i] + across * (first - 1)) > 0:
+            first -= 1
+        while last < REACH - slack and _shrunk_at(mask, step_px, line[i] + across * (last + 1)) > 0:
+            last += 1
+        first, last = max(first - slack, -REACH), min(last + slack, REACH)
+        peak, at_peak = 1e-6, 0
+        for k in range(first, last + 1):
+            depths[k] = _depth_at(picture, agar[i], sign, line[i] + across * k)
+            if depths[k] > peak and 2 * first + slack <= 2 * k <= 2 * last - slack:
+                peak, at_peak = depths[k], k
+        low = _edge(depths, peak / 2, min(first + slack, at_peak), first, at_peak)
+        high = _edge(depths, peak / 2, max(last - slack, at_peak), last, at_peak)
+        middles[i], widths[i] = line[i] + across * ((low + high) / 2), (high - low) * spacing_px
+        total += peak
+    middles[0] += middles[1] - line[1]
+    middles[-1] += middles[-2] - line[-2]
+    return middles, widths, total / (POINTS - 2)
+
+
+@compiled
+def _edge(depths: Reals, half: float, k: int, outermost: int, at_peak: int) -> float:
+    """Where the depths cross `half`, nearest to sample k."""
+    outward = 1 if outermost > at_peak else -1
+    while k != at_peak and depths[k] < half:
+        k -= outward
+    while k != outermost and depths[k + outward] >= half:
+        k += outward
+    if k == outermost or depths[k] < half:
+        return float(k)
+    return float(k + outward * (depths[k] - half) / (depths[k] - depths[k + outward]))
+
+
+@compiled
+def _to_tip(
+    picture: Picture,
+    agar: float,
+    sign: float,
+    mask: Bytes,
+    step_px: complex,
+    start: complex,
+    outward: complex,
+    width_px: float,
+    floor: float,
+) -> float:
+    """How far the body goes on from the start. It may pass the mask, which misses a thin tail."""
+    spacing_px = width_px / SAMPLES
+    depths = np.empty(REACH + 2 * TIP_SAMPLES)
+    off_mask, before = 0, 0.0
+    for k in range(len(depths)):
+        point = start + outward * ((k - TIP_SAMPLES) * spacing_px)
+        depths[k] = _depth_at(picture, agar, sign, point)
+        limit = floor
+        for j in range(max(k - TIP_SAMPLES, 0), k):
+            limit = max(limit, depths[j] / 2)
+        excess = depths[k] - limit
+        if k > TIP_SAMPLES:
+            if excess < 0:
+                return float(k - TIP_SAMPLES - (excess / (excess - before) if before > 0 else 1)) * spacing_px
+            off_mask += _shrunk_at(mask, step_px, point) <= 0
+            if off_mask > SAMPLES // 3:
+                break
+        before = excess
+    return (k - TIP_SAMPLES) * spacing_px
+
+
+@compiled
+def brightness_along(picture: Picture, agar: Reals, line: Points, widths: Reals) -> Reals:
+    """1 − the darker / the brighter, of the agar and the middle half of the body."""
+    brightness = np.empty(POINTS)
+    for i in range(POINTS):
+        across, body = heading_at(line, i) * 1j * widths[i] / 8, agar[i]
+        for k in range(-2, 3):
+            body += _depth_at(picture, agar[i], 1.0, line[i] + across * k) / 5
+        brightness[i] = min(abs(body - agar[i]) / max(body, agar[i], 1e-6), 1.0)
+    return brightness
+
+
+@compiled
+def _depth_at(picture: Picture, agar: float, sign: float, point: complex) -> float:
+    """How far the grey lies from the agar's, towards the body's. Beyond the crop there is agar."""
+    rows, columns = picture.shape
+    if not (-0.5 < point.real < columns - 0.5 and -0.5 < point.imag < rows - 0.5):
+        return 0.0
+    x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)
+    left, top = np.uint32(x), np.uint32(y)
+    right, bottom = np.uint32(left + 1), np.uint32(top + 1)
+    upper = picture[top, left] * (right - x) + picture[top, right] * (x - left)
+    lower = picture[bottom, left] * (right - x) + picture[bottom, right] * (x - left)
+    return float(sign * (upper + (lower - upper) * (y - top) - agar))
+
+
+@compiled
+def _shrunk_at(shrunk: Bytes, step_px: complex, point: complex) -> int:
+    """The pixel that holds this point of the crop; −1 beyond it."""
+    x, y = (point.real + 0.5) * (1 / step_px.real), (point.imag + 0.5) * (1 / step_px.imag)
+    if not (0 <= x < shrunk.shape[1] - 1e-6 and 0 <= y < shrunk.shape[0] - 1e-6):
+        return -1
+    return int(np.int64(shrunk[np.uint32(y), np.uint32(x)]))
