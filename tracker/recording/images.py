@@ -4,7 +4,6 @@ import struct
 import zlib
 from typing import NamedTuple
 
-import imagecodecs
 import numpy as np
 
 from drivers.camera import Image
@@ -47,8 +46,9 @@ def decode(data: bytes, entry: ImageEntry, frame: int) -> Image | None:
     dtype, shape = f"<u{entry.bytes_per_px}", (entry.height_px, entry.width_px)
     if not entry.compressed:
         return np.frombuffer(data, dtype).reshape(shape).copy()
-    # The same bytes as zlib gives, in half the time.
-    unpacked = imagecodecs.deflate_decode(data, out=entry.bytes_per_px * entry.height_px * entry.width_px)
+    from imagecodecs import deflate_decode  # twice as fast as zlib; opening a recording need not load it
+
+    unpacked = deflate_decode(data, out=entry.bytes_per_px * entry.height_px * entry.width_px)
     planes = np.frombuffer(unpacked, np.uint8).reshape(entry.bytes_per_px, *shape)
     differences = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype(dtype) << 8
     return _summed_down(differences.astype(dtype))
