@@ -1,0 +1,1 @@
+"""From the results to report.html, summary.json and CSV tables."""

@@ -1,0 +1,164 @@
+"""The plain-language summary: what to conclude, and how far to trust it."""
+
+from collections import Counter
+
+import numpy as np
+
+from tracker.analysis.pages.parts import Bullets, Fact, Facts, Part
+from tracker.analysis.phenotype.report import findings
+from tracker.analysis.phenotype.report.words import (
+    animal_counts,
+    counted,
+    feature_label,
+    feature_unit,
+    joined,
+    number,
+    percent,
+    shortened,
+)
+from tracker.analysis.phenotype.results import Clusters, Effects, Results, Validation
+from tracker.analysis.tables.columns import STRAIN_COLUMNS, column_like
+
+FEW_ANIMALS = 10
+OFTEN = 0.1  # of a strain's recordings
+MOST_SENTENCES = 10
+
+
+def summary_parts(results: Results) -> list[Part]:
+    points = _resemblance(results)
+    if results.validation:
+        points += _accuracy(results, results.validation)
+    elif results.strains:
+        points.append(
+            "Whether strains can be told apart was not tested: it takes two, with several animals each."
+        )
+    else:
+        points.append("The recordings have no labels, so no strains were compared with each other.")
+    if results.clusters:
+        points += _clusters(results, results.clusters)
+    parts: list[Part] = [Bullets("What the data show", points)]
+    if facts := _facts(results):
+        parts.insert(0, Facts(facts))
+    if effects := results.effects:
+        parts.append(Bullets(f"Compared with the control, {effects.control}", _effects(results, effects)))
+    return [*parts, Bullets("Keep in mind", _cautions(results), is_warning=True)]
+
+
+def _facts(results: Results) -> list[Fact]:
+    facts = []
+    if validation := results.validation:
+        for score, name in (
+            (validation.recommended, "named rightly"),
+            (validation.published, "by the published method"),
+        ):
+            low, high = map(percent, score.interval)
+            facts.append(Fact(percent(score.accuracy), name, f"95% interval: {low} to {high}"))
+        facts.insert(1, Fact(percent(validation.chance), "by chance", "Always naming the commonest strain"))
+    if clusters := results.clusters:
+        name = "cluster" if clusters.k_gap == 1 else "clusters"
+        facts.append(Fact(str(clusters.k_gap), name, f"Gap statistic. Jump method: {clusters.k_jump}"))
+    return facts
+
+
+def _resemblance(results: Results) -> list[str]:
+    by_label: dict[str, list[str | None]] = {}
+    for row in results.resemblances:
+        by_label.setdefault(row.strain or "", []).append(row.verdict)
+    known = (
+        f"the known strains in {results.compared_with}" if results.compared_with else "the labelled strains"
+    )
+    sentences = []
+    for label, verdicts in list(by_label.items())[:MOST_SENTENCES]:
+        what = f"recording{'s' * (len(verdicts) > 1)} {f'of {label}' if label else 'with no label'}"
+        tally = [
+            f"{count} resemble{'s' * (count == 1)} {verdict or 'none of them'}"
+            for verdict, count in Counter(verdicts).most_common()
+        ]
+        sentences.append(f"{len(verdicts):,} {what}, compared with {known}: {joined(tally, 4)}.")
+    if len(by_label) > MOST_SENTENCES:
+        sentences.append(f"The other {len(by_label) - MOST_SENTENCES} labels are under Resemblance.")
+    return sentences
+
+
+def _accuracy(results: Results, validation: Validation) -> list[str]:
+    score = validation.recommended
+    low, high = map(percent, score.interval)
+    evidence = (
+        f"Tested on animals that it had not seen, the classifier named the right strain for "
+        f"{percent(score.accuracy)} of recordings (likely between {low} and {high}). "
+        f"Guessing would give {percent(validation.chance)}."
+    )
+    if not findings.beats_chance(validation):
+        return [f"These data do not show that the strains can be told apart. {evidence}"]
+    own = np.diag(score.confusion)
+    how = "can be told apart" if np.nanmin(own) >= 0.5 else "differ, but not all can be told apart"
+    sentences = [f"The strains {how}. {evidence}"]
+    others, shares = findings.mistaken_for(score.confusion)
+    mistakes = [
+        f"{results.strains[strain]} for {results.strains[others[strain]]} ({percent(shares[strain])})"
+        for strain in np.argsort(-shares, kind="stable")[:3]
+        if shares[strain] >= OFTEN
+    ]
+    if mistakes:
+        sentences.append(f"It most often mistakes {joined(mistakes)}.")
+    return sentences
+
+
+def _clusters(results: Results, clusters: Clusters) -> list[str]:
+    second = (
+        "agrees" if clusters.k_jump == clusters.k_gap else f"finds {clusters.k_jump}, so that is uncertain"
+    )
+    found = (
+        "do not fall into separate clusters"
+        if clusters.k_gap == 1
+        else f"fall into {clusters.k_gap} clusters"
+    )
+    sentence = f"Sorted by likeness alone, the recordings {found}. A second way of counting {second}."
+    if clusters.k_gap == clusters.ks[-1] > 1:
+        sentence += " No more than that were tried."
+    counts = clusters.partitions[clusters.k_gap - 1].by_strain
+    if counts is not None and clusters.k_gap > 1:
+        mostly_in = 2 * counts > counts.sum(axis=1, keepdims=True)
+        together = [[results.strains[strain] for strain in np.flatnonzero(flags)] for flags in mostly_in.T]
+        if shared := [joined(names, 4) for names in together if len(names) > 1][:3]:
+            sentence += f" Strains that share a cluster: {'; '.join(shared)}."
+    return [sentence]
+
+
+def _effects(results: Results, effects: Effects) -> list[str]:
+    control = results.strains.index(effects.control)
+    found = {strain: findings.differences(effects, strain) for strain in findings.compared_strains(effects)}
+    differing = sorted((strain for strain in found if len(found[strain])), key=lambda one: -len(found[one]))
+    sentences = []
+    for strain in differing[:MOST_SENTENCES]:
+        name = results.features[feature := found[strain][0]]
+        ours, theirs = effects.means[[strain, control], feature]
+        amount = f"{number(ours)} {feature_unit(name)}".strip()
+        sentences.append(
+            f"{results.strains[strain]} differs in {len(found[strain])} of {len(results.features)} features. "
+            f"The clearest is “{shortened(feature_label(name), 90)}”: {amount} against {number(theirs)}."
+        )
+    if len(differing) > MOST_SENTENCES:
+        sentences.append(f"{len(differing) - MOST_SENTENCES} more strains differ too: see Differences.")
+    if alike := [results.strains[strain] for strain in found if not len(found[strain])]:
+        sentences.append(f"No difference was found for {joined(alike)}. More animals might reveal one.")
+    return sentences
+
+
+def _cautions(results: Results) -> list[str]:
+    cautions = []
+    if results.strains and not column_like([results.label], STRAIN_COLUMNS):
+        cautions.append(f"In this report, a “strain” is a value of the column “{results.label}”.")
+    counts = zip(results.strains, animal_counts(results).tolist(), strict=True)
+    if few := [f"{strain} ({count})" for strain, count in counts if count < FEW_ANIMALS]:
+        cautions.append(f"With fewer than {FEW_ANIMALS} animals, figures are rough for {joined(few)}.")
+    if len(results.strains) > 1:
+        cautions.append(
+            "Whatever differed between the strains' recordings counts as a difference between strains: the "
+            "day, the plates, the age of the worms, the microscope. Record strains side by side."
+        )
+    if results.left_out:
+        cautions.append(f"{counted(len(results.left_out), 'column')} did not count as features: see Data.")
+    return [*cautions, *results.notes[:MOST_SENTENCES]] + (
+        ["There are more notes under Data."] if len(results.notes) > MOST_SENTENCES else []
+    )

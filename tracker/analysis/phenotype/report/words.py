@@ -1,0 +1,69 @@
+"""How features, strains and numbers are put into words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tracker.analysis.features.table import FEATURES
+from tracker.analysis.phenotype.results import NO_STRAIN, Ints, Results
+
+NO_LABEL, NONE_OF_THESE = "(no label)", "none of these"
+
+
+def feature_label(name: str) -> str:
+    return FEATURES[name].label if name in FEATURES else name
+
+
+def feature_unit(name: str) -> str:
+    return FEATURES[name].unit if name in FEATURES else ""
+
+
+def with_unit(name: str) -> str:
+    return f"{feature_label(name)} ({unit})" if (unit := feature_unit(name)) else feature_label(name)
+
+
+def strain_names(results: Results, strains: Ints, missing: str = NO_LABEL) -> list[str]:
+    return [missing if strain == NO_STRAIN else results.strains[strain] for strain in strains.tolist()]
+
+
+def row_counts(results: Results) -> Ints:
+    return np.bincount(
+        results.strain_of_row[results.strain_of_row != NO_STRAIN], minlength=len(results.strains)
+    )
+
+
+def animal_counts(results: Results) -> Ints:
+    strains, _ = np.unique([results.strain_of_row, results.animal_of_row], axis=1)
+    return np.bincount(strains[strains != NO_STRAIN], minlength=len(results.strains))
+
+
+def percent(share: float) -> str:
+    """Never rounds to all or none what is neither."""
+    if math.isnan(share):
+        return "–"
+    return (
+        f"{share:.0%}" if 0.01 <= share <= 0.99 or share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+    )
+
+
+def number(value: float) -> str:
+    if math.isnan(value):
+        return "–"
+    return (f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}").replace(
+        "-", "−", 1 if value < 0 else 0
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(items: Sequence[str], most: int = 6) -> str:
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def shortened(text: str, most: int = 32) -> str:
+    """In the middle, since names differ at either end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most - most // 2 - 1) :]}"
