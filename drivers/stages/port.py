@@ -1,11 +1,13 @@
 """A serial port, reduced to what a stage driver needs."""
 
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Protocol
 
 import serial
+from serial.urlhandler import protocol_socket
 
 from drivers.errors import InputError, StageError
 
@@ -46,9 +48,14 @@ class SerialPort:
 
     def open(self) -> None:
         with self._failing("open", "Check the name, the cable, and that no other program is using it."):
-            self._serial.dtr = self._steady_dtr is not False
+            # RTS alone restarts some boards, and holds an ESP32 in reset.
+            self._serial.dtr = self._serial.rts = self._steady_dtr is not False
             self._serial.open()
-            if self._steady_dtr and sys.platform != "win32" and isinstance(self._serial, serial.Serial):
+            if isinstance(self._serial, protocol_socket.Serial):
+                # TCP would hold each request back until the one before was acknowledged, up to 0.2 s later.
+                connection = self._serial._socket  # type: ignore[attr-defined]
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            elif self._steady_dtr and sys.platform != "win32" and isinstance(self._serial, serial.Serial):
                 import termios
 
                 modes = termios.tcgetattr(self._serial)

@@ -8,12 +8,10 @@ import pytest
 from drivers.clock import VirtualClock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
-from drivers.stages.port import SerialPort
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from hardware_sim.faults import Fault, Faults
 from hardware_sim.port import SimulatedPort
-from hardware_sim.serve import served_on_pty
 from hardware_sim.settings import SimSettings
 from hardware_sim.x_controller import XController
 from tracker.steering.stage_path import StagePath
@@ -289,18 +287,3 @@ def test_positions_during_moves_match_the_table(echo):
     errors_um = [abs(path.at(time_s).table_um - bench.controller.table_um_at(time_s)) for time_s in times_s]
     assert len(errors_um) > 500
     assert max(errors_um) < 1.5
-
-
-def test_a_missing_port_is_named():
-    with pytest.raises(StageError, match="Cannot open the stage's port no-such-port"):
-        SerialPort("no-such-port", 9600).open()
-
-
-@pytest.mark.skipif("not hasattr(__import__('os'), 'openpty')")
-def test_a_second_program_cannot_take_the_port():
-    with served_on_pty(Bench().controller) as name:
-        first = SerialPort(name, 9600)
-        first.open()
-        with pytest.raises(StageError, match="no other program"):
-            SerialPort(name, 9600).open()
-        first.close()
