@@ -1,6 +1,8 @@
 """Time and threads. Code that waits only through a Clock runs unchanged in real or virtual time."""
 
+import ctypes
 import math
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -29,6 +31,11 @@ class Clock(ABC):
 
 
 class SystemClock(Clock):
+    def __init__(self) -> None:
+        if sys.platform == "win32":
+            # A wait for an event would otherwise last up to 16 ms too long. This ends with the process.
+            ctypes.windll.winmm.timeBeginPeriod(1)
+
     def now(self) -> float:
         # time.monotonic ticks only every 16 ms on Windows before Python 3.13.
         return time.perf_counter()

@@ -1,4 +1,5 @@
 import threading
+from unittest.mock import patch
 
 import pytest
 
@@ -42,3 +43,9 @@ def test_an_event_wakes_its_waiter_at_once():
 def test_a_failure_reaches_whoever_joins(clock):
     with pytest.raises(ZeroDivisionError):
         Worker(clock, "doomed", lambda: 1 / 0).join()
+
+
+def test_windows_is_asked_to_time_waits_to_a_millisecond():
+    with patch("sys.platform", "win32"), patch("ctypes.windll", create=True) as libraries:
+        SystemClock()
+    libraries.winmm.timeBeginPeriod.assert_called_once_with(1)
