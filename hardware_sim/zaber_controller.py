@@ -33,11 +33,13 @@ class ZaberController(Controller):
             place: ZaberAxis(axis)
             for place, axis in zip(zip(stage.addresses, stage.axes, strict=True), self.axes, strict=True)
         }
+        self._spare_numbers: dict[int, str] = {}  # by device
         self._awake_s = -math.inf
         self._unfinished = b""
 
     def _restart(self, time_s: float) -> None:
         self._awake_s = time_s + RESTART_S
+        self._spare_numbers.clear()
         for unit in self.units.values():
             unit.restart(time_s)
 
@@ -71,16 +73,10 @@ class ZaberController(Controller):
             for place, unit in self.units.items()
             if place in ((device, axis), (device, axis or place[1]))
         ]
-        whole_device = {
-            "get deviceid": self.device_id,
-            "get version": self.version,
-            "get system.axiscount": str(len(units)),
-            "get comm.packet.size.max": str(LONGEST_PACKET),
-        }
         try:
             if not units:
                 raise RejectedError("BADAXIS")
-            if (data := whole_device.get(command.strip())) and axis:
+            if (data := self._obey_as_device(device, len(units), command)) and axis:
                 raise RejectedError("DEVICEONLY")
             for unit in units:
                 unit.takes_move_options = float(self.version) >= 7.25
@@ -92,3 +88,19 @@ class ZaberController(Controller):
             verdict, data = "RJ", str(reason)
         flag = next((flag for flag in FLAGS if any(flag in unit.flags for unit in units)), "--")
         return f"{verdict} {'BUSY' if any(unit.is_busy for unit in units) else 'IDLE'} {flag} {data}"
+
+    def _obey_as_device(self, device: int, axis_count: int, command: str) -> str | None:
+        """None for a command that is for the axes."""
+        match command.split():
+            case ["set", "user.vdata.3", number]:
+                self._spare_numbers[device] = number
+                return "0"
+            case ["get", name]:
+                return {
+                    "deviceid": self.device_id,
+                    "version": self.version,
+                    "system.axiscount": str(axis_count),
+                    "comm.packet.size.max": str(LONGEST_PACKET),
+                    "user.vdata.3": self._spare_numbers.get(device, "0"),
+                }.get(name)
+        return None

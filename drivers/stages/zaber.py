@@ -2,6 +2,7 @@
 
 import math
 import re
+import secrets
 import threading
 from collections.abc import Iterable
 
@@ -17,12 +18,13 @@ from drivers.stages.zaber_ascii import ACCELERATION_UNIT, SPEED_UNIT, Reply, Req
 MOVE_OPTIONS_SINCE = (7, 25)  # the firmware that takes a speed with each move
 QUESTION_BYTES, MOVE_BYTES = 19, 36
 MOST_RESENDS = 3
+MARK = "user.vdata.3"  # a spare number that newer firmware keeps until it is switched off
 # Besides every fault (F...), each of these means that steps may have been lost.
 LOST_STEPS = {"WL": "hit a limit sensor", "FE": "hit a limit sensor", "FS": "stalled"}
 
 
 class ZaberStage(PolledStage):
-    """Changes no setting, since the devices would keep it."""
+    """Changes no setting that the devices would keep."""
 
     poll_s = 0.002
 
@@ -124,9 +126,13 @@ class ZaberStage(PolledStage):
                     f"{self._settings.name} has not been homed since it was switched on, and takes no other "
                     f"position ({reply.data}). Run `wormtrack home` once without --here."
                 )
+        # Mid-travel is another place after each power cycle, so no earlier note may fit, whoever keeps it.
+        self._ask(f"set {MARK} {10**8 + secrets.randbelow(10**8)}", of_device=True)
 
     def _description(self) -> str:
         homed = [reply.data for reply in self._ask_twice("get limit.home.triggered")]
+        if "0" in homed:
+            homed += [reply.data for reply in self._ask_twice(f"get {MARK}", of_device=True)]
         return describe_devices(self._get("deviceid", of_device=True), homed, self._settings.um_per_step)
 
     def _report(self) -> Report:

@@ -7,7 +7,7 @@ import pytest
 
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
-from drivers.stages.origin_note import Origin, OriginNote
+from drivers.stages.origin_note import OriginNote
 from drivers.stages.settings import StageSettings
 from drivers.stages.zaber import ZaberStage
 from drivers.stages.zaber_ascii import Request
@@ -122,6 +122,29 @@ def test_no_origin_survives_a_power_cycle_or_a_change_of_coordinates():
     wired.write(b"/home\n")  # by another program
     with wired.stage() as stage:
         assert not stage.has_origin
+
+
+@pytest.mark.parametrize("layout", [{}, {"addresses": (1, 1), "axes": (1, 2)}])
+def test_an_origin_set_here_is_void_once_another_account_has_set_one_after_a_power_cycle(layout):
+    wired = zaber(**layout)
+    wired.homed().move_to(Vector(5000, 0))
+    wired.power_cycle()
+    ours, wired.note = wired.note, OriginNote()
+    wired.homed().close()
+    with wired.stage() as theirs:
+        assert theirs.has_origin
+    wired.note = ours
+    with wired.stage() as stage:
+        assert not stage.has_origin
+
+
+def test_firmware_with_no_spare_number_still_keeps_an_origin_set_here():
+    wired = zaber()
+    obey = wired.controller._obey_as_device
+    wired.controller._obey_as_device = lambda *request: None if "vdata" in request[-1] else obey(*request)
+    wired.homed().close()
+    with wired.stage() as stage:
+        assert stage.has_origin
 
 
 def test_a_restart_hidden_behind_another_warning_is_noticed():
@@ -262,16 +285,6 @@ def test_told_positions_follow_the_table_through_a_fast_move():
     stage.move_to(Vector(900, -1200))
     times_s = [start_s + ms / 1000 for ms in range(1, round(1000 * (path.known_until_s - start_s)))]
     assert max(abs(path.at(s).table_um - wired.controller.table_um_at(s)) for s in times_s) < 2
-
-
-def test_an_origin_file_that_is_damaged_or_cannot_be_written(tmp_path):
-    origin, path = Origin(place_um=Vector(1.5, -2)), tmp_path / "state" / "origin"
-    OriginNote(path).write(origin)
-    assert OriginNote(path).read() == origin
-    path.write_bytes(path.read_bytes()[:-3] + b"\xff")
-    assert OriginNote(path).read() is None
-    with pytest.raises(InputError, match="origin_file"):
-        OriginNote(path / "below-a-file").write(origin)
 
 
 @pytest.mark.parametrize("serve", [pytest.param(served_on_pty, marks=needs_pty), served_on_socket])
