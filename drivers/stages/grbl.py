@@ -32,6 +32,7 @@ RESTARTS_ON_OPENING = (
     "The board restarted as its port was opened, so the stage has no origin. If `wormtrack home` does not "
     "last until the next command, use the window, `wormtrack record --home-here` or `wormtrack move --by`."
 )
+RELEASES_MOTORS = "The board turns its motors off at rest, so they slip from their microstep. Set $1=255."
 
 
 def grbl_port(settings: StageSettings) -> SerialPort:
@@ -78,6 +79,7 @@ class GrblStage(PolledStage):
         if not (machine := grbl.parse_machine(self._link.command_twice("$$"))):
             raise StageError(f"{self._settings.name} lists no usable settings. Check that it runs GRBL 1.1.")
         self._machine, self._was_connected = machine, True
+        self.caution = "" if machine.holds_motors else RELEASES_MOTORS
         # Reports are rounded, and the board carries fractions of a step over from earlier jogs.
         self.tolerance_um = 1.5 * abs(machine.um_per_step) + machine.report_unit_um / 5000 + 1
         self._speed_um_per_s = min(self._settings.speed_um_per_s, machine.speed_um_per_s)
@@ -202,7 +204,9 @@ class GrblStage(PolledStage):
         except RefusalError as error:
             self._goal_um = None
             raise self._beyond_soft_limits(goal_um, way_um) if error.code == 15 else error from None
-        start_s = self._clock.now() - len("ok\r\n") * self._link.byte_s
+        # The ok marks the start, but a USB adapter may hold it back for 16 ms, as FTDI's do by default.
+        ok_s = self._clock.now() - len("ok\r\n") * self._link.byte_s
+        start_s = min(ok_s, self._link.sent_s + LONGEST_PLANNING_S)
         # Both axes keep to one straight line, at the pace of the one that is nearest its limit.
         shares = [abs(um) / abs(way_um) or 1 for um in way_um]
         limits = zip(way_um, shares, self._machine.acceleration_um_per_s2, strict=True)

@@ -45,6 +45,7 @@ class GrblLink:
     ) -> None:
         self.byte_s = BITS_PER_BYTE / settings.baud
         self.asked_s = -math.inf  # for the status
+        self.sent_s = -math.inf  # when the last command will have reached the board
         self._port = port
         self._on_banner = on_banner
         self._clock = clock
@@ -120,6 +121,7 @@ class GrblLink:
     def _send(self, text: str) -> None:
         self._unanswered = text
         self._port.write(f"{text}\n".encode("ascii"))  # \r\n would count as two lines
+        self.sent_s = self._clock.now() + (len(text) + 1) * self.byte_s
 
     def _await_ok(self, text: str, deadline_s: float) -> list[bytes]:
         lines = []

@@ -31,6 +31,7 @@ class Machine(NamedTuple):
     speed_um_per_s: float  # that both axes can reach
     acceleration_um_per_s2: Vector
     travel_um: Vector
+    holds_motors: bool  # at rest
 
 
 def parse_status(line: bytes) -> Status | None:
@@ -64,6 +65,7 @@ def parse_machine(lines: Iterable[bytes]) -> Machine | None:
         min(values[110], values[111]) * 1000 / 60,
         Vector(values[120], values[121]) * 1000,
         Vector(values.get(130, 0), values.get(131, 0)) * 1000,
+        values.get(1, 255) == 255,
     )
 
 

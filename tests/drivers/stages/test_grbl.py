@@ -17,6 +17,7 @@ from drivers.stages.grbl import GrblStage, grbl_port
 from hardware_sim.grbl_parser import GrblError
 from hardware_sim.serve import served_on_pty
 from tests.hardware import Wired, needs_pty, served
+from tracker.steering.stage_path import StagePath
 
 
 def grbl(*faults, board=None, **keys):
@@ -277,6 +278,17 @@ def test_it_asks_at_most_ten_times_a_second_and_jogs_only_when_idle():
     for x_um in (8, 16, 3000, 0):
         stage.move_to(Vector(x_um, 0))
     assert min(later - earlier for earlier, later in pairwise(asked_s)) > 0.0999
+
+
+def test_an_adapter_that_holds_replies_back_does_not_shift_the_positions_of_a_move():
+    wired, path = grbl(board={120: 200, 121: 200}), StagePath((0, 0))
+    stage = wired.homed()
+    wired.incoming = lambda data: wired.clock.sleep(0.016) or data
+    stage.on_position, start_s = path.add, wired.clock.now()
+    stage.move_to(Vector(600, 0))
+    times_s = [start_s + ms / 1000 for ms in range(1, int(1000 * (path.known_until_s - start_s)))]
+    worst_um = max(abs(path.at(s).table_um - wired.controller.table_um_at(s)) for s in times_s)
+    assert worst_um <= 5000 * 0.006  # the board's planning time is still unknown
 
 
 def test_a_wrong_digit_is_not_believed():
