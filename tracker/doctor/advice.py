@@ -29,7 +29,8 @@ GENTL = {
 }
 SERIAL = {
     "permission denied": "On Linux, join the dialout group and log in again.",
-    "access is denied|exclusively lock|busy": "Another program holds the port. Close it.",
+    # Windows words its refusal in its own language.
+    r"PermissionError\(|access is denied|exclusively lock|busy": "Another program holds the port. Close it.",
 }
 SMC1N = {
     SILENT_STAGE: "Try a null-modem cable, and check that the chain's last unit is wired back.",

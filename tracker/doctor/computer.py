@@ -2,9 +2,10 @@
 
 import os
 import platform
-import tempfile
 import time
+import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from importlib import metadata
 from io import FileIO
 from pathlib import Path
@@ -59,9 +60,12 @@ def cameras(sources: Iterable[CameraSettings]) -> Iterator[Result]:
 def disk_speed(folder: Path, disk: Disk) -> Result:
     """Writes as a recording does, in blocks that are each synced, to a file that is then removed."""
     block, durations_s = os.urandom(BLOCK_BYTES), list[float]()
+    # Not tempfile's: on Windows it retries for hours in a folder that refuses new files.
+    scratch = folder / f"wormtrack-disk-test-{uuid.uuid4().hex}"
     try:
         free_bytes = disk.free_bytes(folder)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch, FileIO(Path(scratch, "speed"), "w") as file:
+        with ExitStack() as cleanup, FileIO(scratch, "x") as file:
+            cleanup.callback(scratch.unlink)
             while len(durations_s) < MOST_BLOCKS and sum(durations_s) < DISK_TEST_S:
                 start_s = time.perf_counter()
                 disk.write(file, len(durations_s) * BLOCK_BYTES, block)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from unittest.mock import patch
 
 import pytest
 
@@ -17,6 +18,7 @@ from hardware_sim.settings import SimSettings
 from tests.drivers.cameras.helpers import VIKY, needs_viky
 from tests.hardware import RANGE, Wired, served
 from tracker.doctor import camera, checkup, computer, stage
+from tracker.doctor.advice import usual_causes
 from tracker.doctor.result import Outcome
 from tracker.recording.disk import RealDisk
 from tracker.settings.rig import Rig
@@ -60,6 +62,13 @@ def test_a_missing_folder_fails_and_a_full_disk_is_noted(tmp_path):
     assert "nearly full" in str(computer.disk_speed(tmp_path, Full()))
 
 
+def test_a_folder_that_refuses_new_files_fails_at_the_first_try(tmp_path):
+    refusal = PermissionError(13, "Access is denied")
+    with patch.object(computer, "FileIO", side_effect=refusal) as create, patch("os.mkdir") as make_folder:
+        result = computer.disk_speed(tmp_path, RealDisk())
+    assert (result.outcome, create.call_count, make_folder.call_count) == (Outcome.FAILED, 1, 0)
+
+
 @pytest.mark.parametrize(
     "settings",
     [EMULATED, pytest.param(CameraSettings(driver="gentl", cti=VIKY, serial_number="0"), marks=needs_viky)],
@@ -95,6 +104,19 @@ def test_an_absent_camera_gets_the_usual_causes(tmp_path, monkeypatch):
     found = results(Rig(camera=EMULATED), tmp_path)
     assert found["Rig camera"].outcome is Outcome.FAILED
     assert "udev" in str(found["Rig camera"])
+
+
+def test_a_port_in_use_is_recognised_whatever_language_windows_speaks():
+    symptom = "could not open port 'COM4': PermissionError(13, 'Zugriff verweigert', None, 5)"
+    assert usual_causes("grbl", symptom) == ("Another program holds the port. Close it.",)
+
+
+@pytest.mark.parametrize(("idle_delay", "is_noted"), [(25, True), (255, False)])
+def test_a_board_that_releases_its_motors_is_noted(idle_delay, is_noted):
+    wired = Wired("grbl")
+    wired.controller.settings[1] = idle_delay
+    report = "".join(map(str, stage.examine_stage(wired.stage(), wired.settings, wired.clock)))
+    assert ("$1=255" in report) == is_noted
 
 
 def test_the_reply_time_is_the_lines():
