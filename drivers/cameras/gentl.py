@@ -1,7 +1,8 @@
 """Any maker's GenICam camera, through its GenTL producer and harvesters."""
 
+import ctypes
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ _CTI_ADVICE = (
     "the environment variable GENICAM_GENTL64_PATH lists such folders."
 )
 _POLL_S = 0.0005
+_LOAD_WITH_ALTERED_SEARCH_PATH = 8
 
 
 class GentlNodes(Nodes):
@@ -68,13 +70,17 @@ class GentlDevice(Device):
         acquirer.add_callback(acquirer.Events.INCOMPLETE_BUFFER, callback)
 
     def start(self, buffer_count: int) -> None:
+        from genicam import genapi
+
         if len(self._acquirer.data_streams) != 1:
             raise CameraError(
                 f"{self.model} does not offer exactly one stream. Choose one in its maker's viewer."
             )
-        stream, mode = GentlNodes(self._acquirer.data_streams[0].node_map), "StreamBufferHandlingMode"
-        if stream.writable(mode) and "OldestFirst" in stream.choices(mode):
-            stream.set(mode, "OldestFirst")
+        if (node_map := self._acquirer.data_streams[0].node_map) is not None:
+            stream, mode = GentlNodes(node_map), "StreamBufferHandlingMode"
+            with suppress(genapi.AccessException):  # from any question to a stream that describes nothing
+                if stream.writable(mode) and "OldestFirst" in stream.choices(mode):
+                    stream.set(mode, "OldestFirst")
         self._acquirer.num_buffers = max(buffer_count, self._acquirer.min_num_buffers)
         self._acquirer.start()
 
@@ -166,9 +172,11 @@ def _harvester(cti: Path | None, cleanup: ExitStack) -> Any:
         raise InputError(f"There is no GenTL producer{f' {cti}' if cti else ''}. {_CTI_ADVICE}")
     harvester = cleanup.enter_context(Harvester())  # which destroys its cameras on leaving
     try:
-        harvester.add_file(str(cti.resolve()), check_validity=True)
+        # harvesters' own check ignores PATH on Windows, which is where makers put the producer's libraries.
+        ctypes.CDLL(str(cti.resolve()), winmode=_LOAD_WITH_ALTERED_SEARCH_PATH)
     except OSError as error:
         raise InputError(f"{cti} cannot be loaded ({error}). {_CTI_ADVICE}") from error
+    harvester.add_file(str(cti.resolve()))
     harvester.update()
     return harvester
 

@@ -1,9 +1,12 @@
+import ctypes
 import signal
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
-from genicam import gentl
+from genicam import genapi, gentl
+from harvesters.core import DataStream
 
 from drivers.cameras.gentl import pixels_of
 from drivers.errors import CameraError, InputError
@@ -78,6 +81,21 @@ def test_a_stream_error_is_raised_and_reopening_recovers(monkeypatch):
             camera.grab(PATIENCE_S)
     with camera:
         assert camera.grab(PATIENCE_S) is not None
+
+
+@needs_viky
+@pytest.mark.parametrize("node_map", [lambda stream: None, lambda stream: genapi.NodeMap()])
+def test_a_producer_need_not_describe_its_stream(monkeypatch, node_map):
+    monkeypatch.setattr(DataStream, "node_map", property(node_map))
+    with viky_camera() as camera:
+        assert camera.grab(PATIENCE_S) is not None
+
+
+@needs_viky
+def test_on_windows_the_producers_libraries_are_also_looked_for_on_the_path():
+    with patch("ctypes.CDLL", wraps=ctypes.CDLL) as load, patch("harvesters.core.CDLL", side_effect=OSError):
+        assert viky_camera().list_connected()
+    assert load.call_args.kwargs == {"winmode": 8}
 
 
 def test_a_missing_or_false_producer_is_refused(tmp_path):
