@@ -84,7 +84,7 @@ class Reader:
     def _read_one(self) -> None:
         raw = self._device.fetch(_POLL_S)
         if self._rate_changed.is_set():
-            self._sequencer.forget_period()
+            self._sequencer.expect_new_exposure()
             self._rate_changed.clear()
         if raw is None or (placed := self._sequencer.place(raw)) is None:
             return

@@ -11,6 +11,7 @@ _MAX_DRIFT = 200e-6  # between two crystals
 _WINDOW_S = 3.0
 _MIN_WINDOW_FRAMES = 30
 _PERIOD_SAMPLES = 15
+_FRAMES_IN_FLIGHT = 3  # exposed before a change, and delivered after it
 
 
 class ArrivalSmoother:
@@ -23,11 +24,16 @@ class ArrivalSmoother:
     def __init__(self, rate_hz: float) -> None:
         self._window = max(round(_WINDOW_S * rate_hz), _MIN_WINDOW_FRAMES)
         self._offsets: deque[tuple[int, float]] = deque()  # (frame, offset_s), both rising
-        self._count = 0
+        self._count = self._afresh_until = 0
         self._camera_time_s = -math.inf
 
+    def start_afresh(self) -> None:
+        """A timestamp marks the start of an exposure, so a longer exposure lengthens the delay."""
+        self._afresh_until = self._count + _FRAMES_IN_FLIGHT
+
     def earliest_s(self, arrival_s: float, camera_time_s: float) -> float:
-        if camera_time_s <= self._camera_time_s:  # the camera's clock was reset
+        was_reset = camera_time_s <= self._camera_time_s
+        if was_reset or self._count <= self._afresh_until:
             self._offsets.clear()
         self._camera_time_s = camera_time_s
         self._count += 1
@@ -54,7 +60,8 @@ class Sequencer:
         self._id = -1
         self._incomplete = 0
 
-    def forget_period(self) -> None:
+    def expect_new_exposure(self) -> None:
+        self._smoother.start_afresh()
         self._periods_s.clear()
         self.period_s = None
 

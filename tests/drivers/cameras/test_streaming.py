@@ -73,6 +73,16 @@ def test_a_longer_exposure_is_not_mistaken_for_lost_frames():
         assert camera.info.frame_rate_hz == pytest.approx(1 / 0.35)
 
 
+def test_frames_are_not_timed_early_after_a_longer_exposure():
+    exposures_s = [0.005] * 32 + [0.025] * 8  # two frames were on their way at the change
+    raws = [raw(n + 1, n / 30 + exposure_s, n / 30) for n, exposure_s in enumerate(exposures_s)]
+    with FakeCamera() as camera:
+        camera.device.send(*raws[:30])
+        camera.adjust(exposure_ms=25)
+        camera.device.send(*raws[30:])
+        assert [frame.time_s for frame in drained(camera)] == pytest.approx([r.arrival_s for r in raws])
+
+
 @pytest.mark.parametrize("gain", [9999, float("nan")])
 def test_a_refused_adjustment_changes_nothing(gain):
     with FakeCamera(exposure_ms=7) as camera:
