@@ -1,5 +1,6 @@
 """A Micro-Manager configuration, loaded once for the camera and the stage that share it."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -11,8 +12,10 @@ from drivers.extras import importing_extra
 
 # Beside a Qt window it would otherwise insist on qtpy, for signals that nothing here listens to.
 os.environ.setdefault("PYMM_SIGNALS_BACKEND", "psygnal")
+_log_level = logging.root.level
 with importing_extra("micromanager"):
     from pymmcore_plus import CMMCorePlus as CMMCorePlus
+logging.root.setLevel(_log_level)  # importing it turns on every library's debug messages
 
 CORE_ERRORS = (RuntimeError, OSError, ValueError, IndexError)  # what its C++ errors turn into
 

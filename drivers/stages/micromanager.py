@@ -40,6 +40,7 @@ class MicroManagerStage(PolledStage):
         self._reply_s = 0.0
         self._sent_s = -math.inf
         self._is_noted_at_rest = True
+        self._reports_midway = False
 
     def forget_origin(self) -> None:
         self.has_origin = False
@@ -104,6 +105,16 @@ class MicroManagerStage(PolledStage):
         if self._goal_um and abs(self._goal_um - position_um) > self.tolerance_um:
             is_busy |= asked_s < self._sent_s + SLOW_START_S
         return Report(asked_s + self._reply_s / 2, position_um, is_busy)
+
+    def _is_on_course(self, report: Report) -> bool:
+        """While busy, some adapters give the target or the last place. Trust one that has given another."""
+        if not super()._is_on_course(report):
+            return False
+        assert self._last
+        assert self._goal_um
+        gaps_um = [abs(report.position_um - end_um) for end_um in (self._last.position_um, self._goal_um)]
+        self._reports_midway |= report.is_moving and min(gaps_um) > self.tolerance_um
+        return self._reports_midway
 
     def _start_move(self, start_um: Vector, goal_um: Vector) -> None:
         if self._is_noted_at_rest and (origin := self._note.read()):

@@ -1,9 +1,12 @@
 """The Micro-Manager camera and stage against its real demo devices."""
 
+import logging
+
 import numpy as np
 import pytest
 
 from drivers.cameras.settings import CameraSettings
+from drivers.clock import VirtualClock
 from drivers.errors import CameraError, InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
@@ -114,6 +117,29 @@ def test_a_move_that_ends_short_is_blocked(devices, core):
         with pytest.raises(StageBlockedError, match="limit switch") as blocked:
             stage.move_to(Vector(-9000, 0))
     assert blocked.value.directions == Vector(-1, 0)
+
+
+@pytest.mark.parametrize(
+    ("while_busy_um", "told_um"),
+    [([100, 200], [0, 100, 200, 300]), ([300, 300], [0, None, None, 300]), ([0, 0], [0, None, None, 300])],
+    ids=["live", "target", "stored"],
+)
+def test_positions_during_a_move_are_told_only_by_an_adapter_that_has_them(
+    devices, core, monkeypatch, while_busy_um, told_um
+):
+    told, positions_um = [], [*while_busy_um, 300]
+    with devices().stage as stage:
+        stage._clock = VirtualClock()
+        stage.home(here=True)
+        monkeypatch.setattr(core, "deviceBusy", lambda device: len(positions_um) > 1)
+        monkeypatch.setattr(core, "getXYPosition", lambda: (positions_um.pop(0), 0))
+        stage.on_position = lambda time_s, position_um: told.append(position_um and position_um.x)
+        stage.move_to(Vector(300, 0))
+    assert told == told_um
+
+
+def test_loading_the_library_leaves_the_level_of_logging_alone(core):
+    assert logging.root.level == logging.WARNING
 
 
 def test_devices_that_vanish_raise_their_own_errors(devices, core):
