@@ -12,7 +12,7 @@ from drivers.camera import Camera, Frame, Image
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError, WormtrackError
 from drivers.geometry import Vector
-from drivers.stage import Stage
+from drivers.stage import LONGEST_BLIND_JOG_UM, Stage
 from tracker.calibrating.fit import Stop, fit_delay_s, fit_geometry
 from tracker.calibrating.shift import View
 from tracker.settings.calibration import Calibration
@@ -55,11 +55,14 @@ def measure_calibration(
     if not stage.can_move:
         raise InputError("A rig with no stage cannot make test moves. Type um_per_px under [calibration].")
     trial = _Trial(camera, stage, clock, watch or Watch())
+    listener = stage.on_position
     try:
         calibration = trial.measure()
     except (CalibrationError, InputError):
         trial.go(Vector())
         raise
+    finally:
+        stage.on_position = listener
     trial.go(Vector())
     return calibration
 
@@ -80,6 +83,8 @@ class _Trial:
 
     def measure(self) -> Calibration:
         arm_um = min(self._probe_um_per_px() * ARM * self._side_px, LONGEST_ARM_UM)
+        if abs(self._place_um + Vector(arm_um, arm_um)) > LONGEST_BLIND_JOG_UM:
+            self.go(Vector())  # a stage with no origin would refuse the direct way
         self.go(Vector(-arm_um, -arm_um))
         self.go(Vector())
         reference, reference_direction = self._still_view(), self._direction
@@ -136,7 +141,7 @@ class _Trial:
     def _measure_delay_s(self, reference: View, geometry: Calibration, arm_um: float) -> float:
         """Frames taken during a move show where the stage was, and so when they were exposed."""
         path = StagePath(geometry.backlash_um)
-        listener, self._stage.on_position = self._stage.on_position, path.add
+        self._stage.on_position = path.add
         span_um = self._sharp_span_um(geometry, arm_um)
         self.go(Vector(-span_um, arm_um / 2))
         self._frames_until_still()
@@ -153,7 +158,6 @@ class _Trial:
                     seen_x_um.append((frame.time_s - self._camera.info.exposure_s / 2, reference_x_um + x_um))
                     in_motion += abs(x_um) < 0.8 * span_um - geometry.backlash_um[0]
             if in_motion >= FRAMES_IN_MOTION:
-                self._stage.on_position = listener
                 return fit_delay_s(path, seen_x_um, self._camera.info.exposure_s)
         raise CalibrationError(
             "No frame taken during a move was sharp enough. Shorten the exposure, or lower speed_um_per_s."

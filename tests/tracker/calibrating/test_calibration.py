@@ -65,6 +65,13 @@ def test_a_long_exposure_is_measured():
     assert calibration.camera_delay_ms == pytest.approx(30, abs=3)
 
 
+def test_a_wide_view_is_measured_with_no_origin():
+    devices = rig_devices(simulated_rig(5, px_per_mm=40), fast=True)
+    with devices.stage as stage, devices.camera as camera:
+        stage.forget_origin()
+        assert measure_calibration(camera, stage, devices.clock).um_per_px == pytest.approx(25, rel=0.002)
+
+
 def test_backlash_too_large_to_take_up_is_named():
     with pytest.raises(CalibrationError, match="backlash"):
         calibrate(rig_devices(simulated_rig(10, backlash_um=200), fast=True))
