@@ -7,9 +7,11 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from drivers.errors import InputError
+from drivers.errors import CameraError, InputError
 
 Image = NDArray[Any]  # grey, rows by columns, uint8 or uint16
+
+FIRST_FRAME_S = 3  # starting a stream takes some cameras this long
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +57,12 @@ class Camera(ABC):
     @abstractmethod
     def close(self) -> None:
         """Release the camera. Safe to call twice, and after a fault."""
+
+    def await_frame(self) -> Frame:
+        """For a check or a measurement, which cannot go on without one."""
+        if frame := self.grab(FIRST_FRAME_S + 2 / self.info.frame_rate_hz):
+            return frame
+        raise CameraError(f"{self.info.name} opens, but sends no frames. Check its cable.")
 
     def adjust(self, exposure_ms: float | None = None, gain: float | None = None) -> None:
         """Change the exposure or the gain while frames keep coming, and update `info`."""

@@ -40,5 +40,9 @@ class Rectangle:
     def __contains__(self, point: Vector) -> bool:
         return self.x[0] <= point.x <= self.x[1] and self.y[0] <= point.y <= self.y[1]
 
+    @property
+    def longest_side(self) -> float:
+        return max(high - low for low, high in (self.x, self.y))
+
     def nearest(self, point: Vector) -> Vector:
         return Vector(min(max(point.x, self.x[0]), self.x[1]), min(max(point.y, self.y[0]), self.y[1]))

@@ -119,7 +119,7 @@ class GrblStage(PolledStage):
             return origin_um
         if noted := self._note.read():
             position_um = self._report().position_um  # the work offset was not known before
-            if noted.left_at_um and abs(noted.left_at_um - position_um) <= self.tolerance_um:
+            if noted.was_left_at(position_um, self.tolerance_um):
                 return noted.place_um
             self._note.write(None)
         return None

@@ -65,14 +65,13 @@ class MicroManagerStage(PolledStage):
         self._core = None
 
     def _find_origin(self, position_um: Vector) -> Vector | None:
-        origin = self._note.read()
-        is_where_left = (
-            origin and origin.left_at_um and abs(origin.left_at_um - position_um) <= self.tolerance_um
-        )
-        if origin and not is_where_left:
-            # Or a later restart would seem to bring it back, if it was left at zero.
-            self._note.write(Origin(place_um=origin.place_um))
-        return origin.place_um if origin and (is_where_left or self._settings.keeps_position) else None
+        if (origin := self._note.read()) is None:
+            return None
+        if origin.was_left_at(position_um, self.tolerance_um):
+            return origin.place_um
+        # Or a later restart would seem to bring it back, if it was left at zero.
+        self._note.write(Origin(place_um=origin.place_um))
+        return origin.place_um if self._settings.keeps_position else None
 
     def _check_for_restart(self, position_um: Vector) -> None:
         """A joystick may have moved it, but hardly to exactly zero."""

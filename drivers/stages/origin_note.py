@@ -21,6 +21,9 @@ class Origin(Settings):
     controller: str = ""  # it holds only while the controller describes itself like this
     left_at_um: Vector | None = None  # or is found where it was left
 
+    def was_left_at(self, position_um: Vector, tolerance_um: float) -> bool:
+        return self.left_at_um is not None and abs(self.left_at_um - position_um) <= tolerance_um
+
 
 class OriginNote:
     """With no path, it lasts only as long as this object."""

@@ -81,9 +81,8 @@ class PolledStage(Stage):
         self._last = self._goal_um = self._trace = None
         try:
             self._connect()
-            longest_um = max(high - low for low, high in (self.range_um.x, self.range_um.y))
             # An earlier program's move is left to end at its target.
-            report = self._await_rest(self._report, self.move_timing_s(longest_um)[1])
+            report = self._await_rest(self._report, self.move_timing_s(self.range_um.longest_side)[1])
             origin_um = self._find_origin(report.position_um)
             self._origin_um, self.has_origin = origin_um or Vector(), origin_um is not None
             self.read_position_um()

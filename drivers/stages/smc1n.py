@@ -47,7 +47,8 @@ class Smc1nStage(Stage):
         try:
             for unit in self._units:
                 self._link.send(unit, "E")
-            self._await_rest(self._longest_move_s())  # an earlier program may have left moves queued
+            # An earlier program may have left moves queued.
+            self._await_rest(self._ramp(self.range_um.longest_side, 0).end_s)
             self._may_be_moving = False
             self._setup.apply()
             self.has_origin = self._setup.is_marked
@@ -238,9 +239,6 @@ class Smc1nStage(Stage):
         else:
             return StageError(f"{name} ended {where}, not where it was sent. Check its cable.")
         return StageBlockedError(message, directions)
-
-    def _longest_move_s(self) -> float:
-        return self._ramp(max(high - low for low, high in (self.range_um.x, self.range_um.y)), 0).end_s
 
     def _ramp(self, distance_um: float, start_s: float) -> Ramp:
         return Ramp(distance_um, self._setup.speed_um_per_s, self._setup.acceleration_um_per_s2, start_s)

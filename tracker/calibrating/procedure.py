@@ -10,7 +10,7 @@ import numpy as np
 
 from drivers.camera import Camera, Frame, Image
 from drivers.clock import Clock
-from drivers.errors import CameraError, InputError, WormtrackError
+from drivers.errors import InputError, WormtrackError
 from drivers.geometry import Vector
 from drivers.stage import LONGEST_BLIND_JOG_UM, Stage
 from tracker.calibrating.fit import Stop, fit_delay_s, fit_geometry
@@ -187,10 +187,9 @@ class _Trial:
         return frames
 
     def _grab(self) -> Frame:
-        if frame := self._camera.grab(3 + 2 / self._camera.info.frame_rate_hz):
-            self._watch.on_progress(min(self._moves / USUAL_MOVES, 0.95), frame.image)
-            return frame
-        raise CameraError(f"{self._camera.info.name} sends no frames. Check its cable.")
+        frame = self._camera.await_frame()
+        self._watch.on_progress(min(self._moves / USUAL_MOVES, 0.95), frame.image)
+        return frame
 
 
 def _unclear_view(saw_rivals: bool) -> CalibrationError:

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from drivers.camera import Camera, Frame
-from drivers.errors import CameraError
+from drivers.camera import Camera
 from tracker.bench.picture import picture_flaws
-from tracker.capture.feed import FIRST_FRAME_S
 from tracker.doctor.advice import LOST_FRAMES, SLOW_FRAMES, usual_causes
 from tracker.doctor.result import Outcome, Result
 
@@ -15,10 +13,10 @@ SLOWEST_SHARE = 0.9
 
 def examine_camera(camera: Camera, driver: str, wanted_hz: float) -> Iterator[Result]:
     with camera:
-        first = last = _grab(camera)
+        first = last = camera.await_frame()
         lost = 0
         while last.time_s - first.time_s < TIMED_S:
-            last = _grab(camera)
+            last = camera.await_frame()
             lost += last.lost_before
         info = camera.info
     form = f"{info.width_px} × {info.height_px} px, {info.bit_depth} bits"
@@ -33,9 +31,3 @@ def examine_camera(camera: Camera, driver: str, wanted_hz: float) -> Iterator[Re
         yield Result("Frame rate", text)
     for flaw in picture_flaws(last.image, info.bit_depth, None):
         yield Result("Picture", flaw, Outcome.NOTE)
-
-
-def _grab(camera: Camera) -> Frame:
-    if frame := camera.grab(FIRST_FRAME_S + 2 / camera.info.frame_rate_hz):
-        return frame
-    raise CameraError(f"{camera.info.name} opens, but sends no frames. Check its cable.")
