@@ -2,6 +2,7 @@
 
 import os
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -98,6 +99,7 @@ class Wired(SimulatedPort):
 def served(kind, serve, *faults, **settings):
     """Yields the controller, in real time, and the settings of a rig that reaches it."""
     wired = Wired(kind, *faults, clock=SystemClock(), **settings)
-    with serve(wired.controller) as port:
+    # pyserial would sleep for 0.3 s after closing a socket.
+    with serve(wired.controller) as port, patch("serial.urlhandler.protocol_socket.time"):
         keys = {"port": port, "um_per_step": 0.2, "baud": 115_200, "reply_timeout_s": 10}
         yield wired, StageSettings(driver=kind, **keys | RANGE | settings)

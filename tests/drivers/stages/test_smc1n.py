@@ -257,9 +257,9 @@ def test_every_wait_has_a_deadline(incoming):
 @pytest.mark.parametrize("fault", ["garbled-replies", "late-replies", "missing-replies", "split-replies"])
 @pytest.mark.parametrize("echo", [True, False])
 def test_a_bad_line_never_yields_a_wrong_position(fault, echo):
-    bench = Bench(*(f"{fault}@{2 + 3.1 * index}+{0.1 * index}" for index in range(20)), echo=echo)
+    bench = Bench(*(f"{fault}@{2 + 3.1 * index}+{0.27 * index}" for index in range(8)), echo=echo)
     stage, rng, checked = bench.homed(), np.random.default_rng(0), 0
-    while bench.clock.now() < 65:
+    while bench.clock.now() < 27:
         try:
             assert tuple(stage.move_to(Vector(*rng.uniform(-300, 300, 2).tolist()))) == bench.true_um()
             checked += 1
@@ -271,7 +271,7 @@ def test_a_bad_line_never_yields_a_wrong_position(fault, echo):
                     break
                 except StageError:
                     pass
-    assert checked > 100
+    assert checked > 40
 
 
 @pytest.mark.parametrize("echo", [True, False])

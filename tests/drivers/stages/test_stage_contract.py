@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import pytest
 
@@ -63,7 +64,7 @@ MOVING = [
     pytest.param(partial(on_a_port, "smc1n", served_on_socket), id="smc1n-socket"),
     pytest.param(partial(in_virtual_time, "zaber"), id="zaber"),
     pytest.param(partial(in_virtual_time, "zaber", **TWO_AXES), id="zaber-two-axes"),
-    pytest.param(partial(on_a_port, "zaber", served_on_pty), id="zaber-library-pty", marks=needs_pty),
+    pytest.param(partial(on_a_port, "zaber", served_on_socket), id="zaber-library"),
     pytest.param(partial(in_virtual_time, "grbl"), id="grbl"),
     pytest.param(micromanager, id="micromanager"),
 ]
@@ -89,10 +90,10 @@ def test_connecting_and_setting_the_origin_here_move_nothing(bench):
     assert bench.true_um() == Vector()
 
 
-@pytest.mark.parametrize("target_um", [Vector(9001, 0), Vector(0, -3001), Vector(float("nan"), 0)])
-def test_a_move_outside_the_range_is_refused(bench, target_um):
+def test_a_move_outside_the_range_is_refused(bench):
     bench.stage.home(here=True)
-    for move in (bench.stage.move_to, bench.stage.jog):
+    targets_um = Vector(9001, 0), Vector(0, -3001), Vector(float("nan"), 0)
+    for move, target_um in product((bench.stage.move_to, bench.stage.jog), targets_um):
         with pytest.raises(InputError, match="outside the rig's range"):
             move(target_um)
     assert bench.true_um() == Vector()
