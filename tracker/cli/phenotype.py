@@ -1,5 +1,89 @@
 """The phenotype command."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from tracker.cli.options import Jobs, Scheduler, option
+
+if TYPE_CHECKING:
+    from tracker.analysis.phenotype.results import Accuracy, Resemblance, Results
+
 app = typer.Typer()
+
+MOST_RESEMBLANCES = 20
+
+
+@app.command()
+def phenotype(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="TABLE | RECORDING...", help="A CSV or xlsx table, or recordings.")
+    ],
+    out: Annotated[Path, option("FOLDER", "Where to write. No file is overwritten.", "--out")],
+    label: Annotated[str, option("COLUMN", 'What to tell apart, or "". Default: strain.')] = "strain",
+    group: Annotated[str | None, option("COLUMN", "Test on other values of this, such as day.")] = None,
+    control: Annotated[str | None, option("STRAIN", "For effect sizes. Default: N2 or the like.")] = None,
+    reference: Annotated[Path | None, option("PATH", "Compare with the strains of an earlier --out.")] = None,
+    use: Annotated[list[str] | None, option("COLUMN", "Take this column as a feature.")] = None,
+    ignore: Annotated[list[str] | None, option("COLUMN", "Leave this column out.")] = None,
+    sheet: Annotated[str | None, option("NAME", "The workbook's sheet.")] = None,
+    seed: Annotated[int, option("N", "For folds and starts. Default: 0.")] = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Classify and cluster strains, and write a report."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    from tracker.analysis.phenotype import api
+
+    console = Console(stderr=True)
+    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+        results = api.phenotype(
+            sources,
+            out,
+            label,
+            group,
+            control,
+            reference,
+            seed,
+            jobs,
+            scheduler,
+            lambda step, share: bar.update(task, description=step, completed=share),
+            use=use or (),
+            ignore=ignore or (),
+            sheet=sheet,
+        )
+    print(*_describe(results), f"The report is {out / 'report.html'}.", sep="\n")
+
+
+def _describe(results: "Results") -> list[str]:
+    sizes = {"Rows": results.row_names, "Features": results.features, "Strains": results.strains}
+    facts = {name: f"{len(items):,}" for name, items in sizes.items()}
+    if tested := results.validation:
+        facts["Accuracy"] = f"{_accuracy(tested.recommended)}; guessing gives {tested.chance:.0%}"
+        facts["Paper's method"] = _accuracy(tested.published)
+    if clusters := results.clusters:
+        facts["Clusters"] = f"{clusters.k_gap} by the gap statistic, {clusters.k_jump} by the jump method"
+    lines = [f"{name:16}{fact}" for name, fact in facts.items()]
+    lines += map(_resemblance, results.resemblances[:MOST_RESEMBLANCES])
+    if len(results.resemblances) > MOST_RESEMBLANCES:
+        lines.append(f"The report has all {len(results.resemblances):,} comparisons.")
+    return lines + [f"Note: {note}" for note in results.notes]
+
+
+def _accuracy(accuracy: "Accuracy") -> str:
+    low, high = accuracy.interval
+    return f"{accuracy.accuracy:.1%} (95% interval {low:.0%} to {high:.0%})"
+
+
+def _resemblance(one: "Resemblance") -> str:
+    best = one.matches[0]
+    if one.verdict is None:
+        return f"{one.name}: none of these strains; the nearest is {best.strain}."
+    likely = [match for match in one.matches[:3] if match is best or match.probability >= 0.05]
+    ranking = ", then ".join(f"{match.strain} ({match.probability:.0%})" for match in likely)
+    return f"{one.name}: resembles {ranking}."

@@ -1,7 +1,7 @@
 """Backward elimination with the linear Lagrangian SVM (Mangasarian & Musicant 2001), for two classes.
 
-With H = labels × [values, −1], that SVM minimises ½|w|² + ½ν|max(0, 1 − Hw)|². Given its support rows S,
-this is ridge regression with P = (I + ν H_SᵀH_S)⁻¹. So dropping a feature, or changing one row of S, is
+With H = labels × [values, −1], that SVM minimises ½|w|² + ½ nu |max(0, 1 − Hw)|². Given its support rows S,
+this is ridge regression with P = (I + nu H_SᵀH_S)⁻¹. So dropping a feature, or changing one row of S, is
 a rank-one update of w and of G = HP, and no candidate needs a fit of its own.
 
 H and G are stored as features × rows, with the offset first and the `size` features in use in front.
@@ -19,7 +19,7 @@ def eliminate(values: Floats, is_first_class: np.ndarray) -> Ints:
     """The features, best first.
 
     Each step drops the one whose removal leaves the fewest training errors. A tie goes to the lowest
-    objective, and then to the last column. ν is 1 / rows, as the SVM's authors set it.
+    objective, and then to the last column. As its authors do, the SVM has nu = 1 / rows.
     """
     rows, features = values.shape
     h = np.ascontiguousarray(np.vstack([-np.ones(rows), values.T]) * np.where(is_first_class, 1.0, -1.0))

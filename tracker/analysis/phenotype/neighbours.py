@@ -1,27 +1,39 @@
 """Cross-validated nearest neighbours, for many trials and growing numbers of features at once."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.phenotype.compiled import compiled
+from tracker.analysis.phenotype.folds import at_most, can_be_tested, draw_folds
 from tracker.analysis.phenotype.results import Floats, Ints
 
-EVERY_COUNT_UP_TO = 300
+MOST_COUNTS = 300
 
 
-def counts_up_to(features: int, most: int = EVERY_COUNT_UP_TO) -> Ints:
-    """1, 2, 3 ... `features`; or about `most` of them, which thin out as they grow."""
-    if features <= most:
+class Trials(NamedTuple):
+    folds: Ints  # rows × trials
+    tested: Ints  # the rows whose strain is to be named
+
+    @classmethod
+    def draw(cls, strains: Ints, groups: Ints, count: int, most_tested: int, seed: int) -> Self:
+        rng = np.random.default_rng(seed)
+        folds = draw_folds(strains, groups, count, rng)
+        return cls(folds, at_most(most_tested, np.flatnonzero(can_be_tested(strains, groups)), rng))
+
+
+def counts_up_to(features: int) -> Ints:
+    """1, 2, 3 ... `features`. Where those are many, they thin out as they grow."""
+    if features <= MOST_COUNTS:
         return np.arange(1, features + 1)
-    return np.unique(np.geomspace(1, features, most).round().astype(np.intp))
+    return np.unique(np.geomspace(1, features, MOST_COUNTS).round().astype(np.intp))
 
 
-def neighbours_strains(
-    values: Floats, strains: Ints, folds: Ints, counts: Ints, tested: Ints
-) -> NDArray[np.int16]:
+def neighbours_strains(values: Floats, strains: Ints, counts: Ints, trials: Trials) -> NDArray[np.int16]:
     """Tested rows × counts × trials: the strain of the nearest row in another fold, on the first columns."""
+    columns, counts, folds, tested = map(np.ascontiguousarray, (values.T, counts, *trials))
     found = np.empty((len(tested), len(counts), folds.shape[1]), np.int16)
-    columns, folds, counts, tested = map(np.ascontiguousarray, (values.T, folds, counts, tested))
     # Rows that share a fold in every trial are ruled out once, not in each search.
     companions = np.unique(folds, axis=0, return_inverse=True)[1].ravel()
     spare = np.empty((2, len(values)))
@@ -45,10 +57,14 @@ def error_rates(found: NDArray[np.int16], truth: Ints) -> Floats:
     return rates
 
 
+def tally(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> Ints:
+    """How often each pair of a row and a column occurs."""
+    return np.bincount((rows * shape[1] + columns).ravel(), minlength=shape[0] * shape[1]).reshape(shape)
+
+
 def confusion_of(truth: Ints, predicted: NDArray[np.integer], strain_count: int) -> Floats:
     """`predicted` is rows × trials. Each row of the result sums to 1, or is NaN for an untested strain."""
-    cells = (truth[:, None] * strain_count + predicted).ravel()
-    counts = np.bincount(cells, minlength=strain_count**2).reshape(strain_count, strain_count)
+    counts = tally(truth[:, None], predicted, (strain_count, strain_count))
     totals = counts.sum(axis=1, keepdims=True)
     return np.asarray(counts / np.where(totals, totals, np.nan))
 

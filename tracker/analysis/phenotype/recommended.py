@@ -1,5 +1,7 @@
 """The recommended classifier, made for few rows, many correlated features and outliers."""
 
+# ruff: noqa: N803  (scikit-learn expects the name X)
+
 from typing import Self
 
 import numpy as np
@@ -9,18 +11,19 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tracker.analysis.phenotype.folds import draw_folds
+from tracker.analysis.phenotype.folds import at_most, draw_folds
 from tracker.analysis.phenotype.metric import Metric
 from tracker.analysis.phenotype.results import Floats, Ints
-from tracker.analysis.phenotype.scaling import FeatureScaler
+from tracker.analysis.phenotype.scaling import FeatureScaler, TakesMissing
 
 DESCRIPTION = "linear discriminant analysis with robust scaling, weighted features and shrinkage"
 INNER_FOLDS = 5
+MOST_TESTED = 200  # in each of them
 SHARPNESSES = np.geomspace(0.01, 1, 25)
 PRIOR_ROWS = 10  # added to each strain, so that a few rows more or less do not count
 
 
-class StrainClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Takes unscaled features, with NaN for missing ones. It has nothing to tune.
 
     A discriminant on many features is too sure of itself, so its scores are flattened by the factor that
@@ -39,8 +42,7 @@ class StrainClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.metric_ = Metric(scaled, strains, is_weighted=True)
         self.log_priors_ = np.log(self.metric_.sizes + PRIOR_ROWS)
         groups = np.arange(len(values)) if groups is None else np.asarray(groups)
-        folds = draw_folds(strains, groups, 1, np.random.default_rng(self.random_state))[:, 0]
-        self.sharpness_ = self._best_sharpness(scaled, strains, folds % INNER_FOLDS)
+        self.sharpness_ = self._best_sharpness(scaled, strains, groups)
         return self
 
     def log_likelihoods(self, X: ArrayLike) -> Floats:
@@ -56,12 +58,14 @@ class StrainClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
-    def _best_sharpness(self, scaled: Floats, strains: Ints, folds: Ints) -> float:
+    def _best_sharpness(self, scaled: Floats, strains: Ints, groups: Ints) -> float:
+        rng = np.random.default_rng(self.random_state)
+        folds = draw_folds(strains, groups, 1, rng)[:, 0] % INNER_FOLDS
         fits = -1e-9 * SHARPNESSES  # with nothing to go on, the flattest
         for fold in np.unique(folds):
             known, taught = np.unique(strains[folds != fold], return_inverse=True)
-            tested = (folds == fold) & np.isin(strains, known)
-            if len(known) < 2 or not tested.any():
+            tested = at_most(MOST_TESTED, np.flatnonzero((folds == fold) & np.isin(strains, known)), rng)
+            if len(known) < 2 or not len(tested):
                 continue
             scores = Metric(scaled[folds != fold], taught, is_weighted=True).log_likelihoods(scaled[tested])
             logs = log_softmax(SHARPNESSES[:, None, None] * scores + self.log_priors_[known], axis=2)
@@ -70,8 +74,3 @@ class StrainClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             right = logs[:, np.arange(len(scores)), np.searchsorted(known, strains[tested])]
             fits = fits + ((1 - doubt) * right + doubt * logs.mean(axis=2)).sum(axis=1)
         return float(SHARPNESSES[fits.argmax()])
-
-    def __sklearn_tags__(self) -> object:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags

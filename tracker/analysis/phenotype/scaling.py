@@ -1,5 +1,7 @@
 """Fills in missing values and puts features on one scale."""
 
+# ruff: noqa: N803  (scikit-learn expects the name X)
+
 from typing import Literal, Self
 
 import numpy as np
@@ -16,7 +18,16 @@ ROUNDING = 1e-12  # a spread below this share of the value is none
 OUTLYING_SHARE = 0.05  # at each end
 
 
-class FeatureScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class TakesMissing:
+    """Tells scikit-learn that an estimator accepts NaN."""
+
+    def __sklearn_tags__(self) -> object:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class FeatureScaler(TakesMissing, OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A missing value becomes the median of the training rows, and a constant feature becomes 0.
 
     "min-max" maps to [−1, 1]. "sigmoid" is (1 − e^−z) / (1 + e^−z) of the z-score. "robust" is the same,
@@ -49,11 +60,6 @@ class FeatureScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # t
             low, high = rising[ends], rising[-1 - ends]
             rising = np.where(high - low > ROUNDING, rising.clip(low, high), rising)
         return rising.mean(axis=0), rising.std(axis=0)
-
-    def __sklearn_tags__(self) -> object:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def _medians(values: Floats) -> Floats:

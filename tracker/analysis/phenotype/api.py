@@ -1,0 +1,95 @@
+"""From a table, or from recordings, to a folder with the report: all that `wormtrack phenotype` does."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from drivers.errors import InputError
+from tracker.analysis.features.resuming import drafts_in
+from tracker.analysis.phenotype.analysis import analyse
+from tracker.analysis.phenotype.cohort import cohort_of
+from tracker.analysis.phenotype.effort import USUAL, Effort
+from tracker.analysis.phenotype.recordings import are_recordings, measure
+from tracker.analysis.phenotype.reference import FILE_NAME, load_reference, reference_of
+from tracker.analysis.phenotype.report.writing import check_free, write_report
+from tracker.analysis.phenotype.results import Results
+from tracker.analysis.phenotype.tasks import OnProgress, Step, quietly
+from tracker.analysis.sources import Paths
+from tracker.analysis.tables.reading import read_table
+
+MEASURED = "features.csv"
+MEASURING_SHARE = 0.7  # of the work, when recordings are given
+WRITING_SHARE = 0.03
+
+
+def phenotype(
+    table_path: Paths,
+    out: str | Path,
+    label: str | None = "strain",
+    group: str | None = None,
+    control: str | None = None,
+    reference: str | Path | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    on_progress: OnProgress = quietly,
+    *,
+    use: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    sheet: str | None = None,
+    effort: Effort = USUAL,
+) -> Results:
+    """`table_path` is one table; or recordings, WCON files and folders of them, which are measured first.
+
+    `on_progress` gets the step and the share done. If it raises, or anything fails, no file is left.
+    """
+    paths = [Path(table_path)] if isinstance(table_path, str | Path) else list(map(Path, table_path))
+    out, is_measured_here = Path(out), are_recordings(paths)
+    check_free(out)
+    _check_free(out / FILE_NAME, *([out / MEASURED] if is_measured_here else []))
+    known = None if reference is None else load_reference(reference)
+    measuring = Step("Measuring the recordings", 0, MEASURING_SHARE * is_measured_here, on_progress)
+    analysing = Step("Reading the table", measuring.end, 1 - WRITING_SHARE, on_progress)
+    with _folder(out), drafts_in(out) as drafts, ExitStack() as undo:
+        notes = measure(paths, drafts / MEASURED, jobs, scheduler, measuring) if is_measured_here else []
+        analysing.tell()
+        source = drafts / MEASURED if is_measured_here else paths[0]
+        table = read_table(source, label, group, use=use, ignore=ignore, sheet=sheet)
+        table = replace(table, notes=(*notes, *table.notes))
+        results = analyse(table, control, known, seed, jobs, scheduler, analysing.tell_of, effort)
+        on_progress("Writing the report", analysing.end)
+        if is_measured_here:
+            _check_free(out / MEASURED)
+            shutil.move(source, out / MEASURED)
+            undo.callback((out / MEASURED).unlink)
+        if own := reference_of(cohort_of(table)):
+            own.save(out / FILE_NAME)
+            undo.callback((out / FILE_NAME).unlink)
+        write_report(results, out)
+        undo.pop_all()
+    return results
+
+
+def _check_free(*paths: Path) -> None:
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} already exists, and is never overwritten. Choose another folder.")
+
+
+@contextmanager
+def _folder(path: Path) -> Iterator[None]:
+    """Makes it if need be, and takes back what it made if the block fails."""
+    made = [folder for folder in (path, *path.parents) if not folder.exists()]
+    try:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another.") from error
+        yield
+    except BaseException:
+        for folder in made:
+            with suppress(OSError):
+                folder.rmdir()
+        raise

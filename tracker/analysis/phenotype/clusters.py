@@ -1,0 +1,91 @@
+"""k-means for each k, and the number of clusters by the gap statistic and by the jump method."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
+
+from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.phenotype.folds import at_most
+from tracker.analysis.phenotype.kmeans import best_partition
+from tracker.analysis.phenotype.metric import means_of
+from tracker.analysis.phenotype.neighbours import tally
+from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Floats, Ints, Partition
+from tracker.analysis.phenotype.tasks import Step
+
+MOST_CLUSTERS = 10
+REFERENCE_SETS = 5  # B
+GAP_ERRORS = 3  # a
+JUMP_POWER = -7
+FEWEST_ROWS = 4
+FEW_ROWS = 10 * MOST_CLUSTERS  # below this, the jump method allows for the fitted centres
+
+
+def clusters_of(
+    scaled: Floats, scores: Floats, strains: Ints, effort: Effort, seed: int, step: Step
+) -> Clusters:
+    """Past the bound, the clusters are found in a sample, and every row joins the nearest centre."""
+    sample = at_most(effort.most_clustered_rows, np.arange(len(scaled)), np.random.default_rng(seed))
+    values = scaled[sample]
+    ks = np.arange(1, min(MOST_CLUSTERS, len(values) // 2, len(np.unique(values, axis=0))) + 1)
+    sets = range(REFERENCE_SETS + 1)
+    found = step.run(
+        [partial(_cluster, values, k, effort.starts, seed, number) for number in sets for k in ks]
+    )
+    within = np.reshape([squares for squares, _ in found], (len(sets), len(ks)))
+    within = within.clip(within[0, 0] * 1e-12)  # where each cluster is one point, many times over
+    gap, gap_error, k_gap = gap_statistic(within[0], within[1:])
+    jump = jumps(within[0] / (len(values) - ks if len(values) < FEW_ROWS else 1))
+    by_jump = ks[np.argsort(-jump, kind="stable")].tolist()
+    partitions = []
+    for k, (_, clusters) in zip(ks.tolist(), found, strict=False):
+        if len(values) < len(scaled):
+            clusters = pairwise_distances_argmin(scaled, means_of(values, clusters))
+        partitions.append(_partition(k, clusters, scores, strains))
+    return Clusters(
+        ks=ks,
+        starts=effort.starts,
+        within=within[0],
+        gap=gap,
+        gap_error=gap_error,
+        jump=jump,
+        k_gap=k_gap,
+        k_jump=by_jump[0],
+        k_jump_runner_up=by_jump[1] if len(ks) > 1 else None,
+        partitions=tuple(partitions),
+    )
+
+
+def gap_statistic(within: Floats, within_references: Floats) -> tuple[Floats, Floats, int]:
+    """gap(k), s(k), and the first k with gap(k) ≥ gap(k + 1) − a s(k + 1) (Tibshirani et al. 2001)."""
+    logs = np.log(within_references)
+    gap, error = logs.mean(axis=0) - np.log(within), logs.std(axis=0) * np.sqrt(1 + 1 / len(logs))
+    is_enough = np.append(gap[:-1] >= (gap - GAP_ERRORS * error)[1:], True)
+    return gap, error, int(is_enough.argmax()) + 1
+
+
+def jumps(distortions: Floats) -> Floats:
+    """Differences of the transformed distortion (Sugar & James 2003), as shares of the largest."""
+    differences = np.diff((distortions / distortions.min()) ** JUMP_POWER, prepend=0)
+    return np.asarray(differences / differences.max())
+
+
+def _cluster(values: Floats, k: int, starts: int, seed: int, set_number: int) -> tuple[float, Ints]:
+    """Set 0 is the data. The others are uniform over each feature's range."""
+    if set_number:
+        rng = np.random.default_rng([seed, set_number])
+        values = rng.uniform(values.min(axis=0), values.max(axis=0), values.shape)
+    clusters = best_partition(values, k, starts if k > 1 else 1, np.random.default_rng([seed, set_number, k]))
+    clusters = np.unique(clusters, return_inverse=True)[1]
+    return float(((values - means_of(values, clusters)[clusters]) ** 2).sum()), clusters
+
+
+def _partition(k: int, clusters: Ints, scores: Floats, strains: Ints) -> Partition:
+    _, firsts, clusters, sizes = np.unique(
+        clusters, return_index=True, return_inverse=True, return_counts=True
+    )
+    clusters = np.lexsort((firsts, -sizes)).argsort()[clusters]
+    centres = np.pad(means_of(scores, clusters), ((0, k - len(sizes)), (0, 0)), constant_values=np.nan)
+    known = strains != NO_STRAIN
+    by_strain = tally(strains[known], clusters[known], (strains.max() + 1, k)) if known.any() else None
+    return Partition(k, clusters, centres, by_strain)

@@ -1,0 +1,85 @@
+"""Sentences on what the analysis could not do, and on the bounds that it met."""
+
+import numpy as np
+
+from tracker.analysis.phenotype.clusters import FEW_ROWS, FEWEST_ROWS, MOST_CLUSTERS
+from tracker.analysis.phenotype.cohort import Cohort, some
+from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.phenotype.results import Clusters, Ints, Selection
+
+FEW_ANIMALS = 5
+
+
+def on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> list[str]:
+    """`tested` are the rows whose strain is in more than one group."""
+    names = cohort.strain_names
+    if not names:
+        return ["The rows have no labels, so they were clustered but not classified."]
+    notes = []
+    if unlabelled := int((~cohort.is_labelled).sum()):
+        notes.append(
+            f"Rows with no label ({unlabelled:,}) were clustered, but no classifier learnt from them."
+        )
+    if len(names) == 1:
+        return [*notes, f"{names[0]} is the only strain, so there is nothing to tell apart."]
+    kept = set(cohort.strains[tested].tolist())
+    if alone := [name for strain, name in enumerate(names) if strain not in kept]:
+        reason = f"in one group of '{group_column}'" if group_column else "from one animal"
+        notes.append(
+            f"A strain whose rows are all {reason} cannot be tested, and is left out of the feature "
+            f"selection and the accuracies: {some(alone)}."
+        )
+    if len(kept) < 2:
+        return [*notes, "Fewer than two strains can be tested, so there are no accuracies."]
+    animals = np.bincount(np.unique(np.c_[cohort.strains, cohort.animals][tested], axis=0)[:, 0])
+    if few := [names[strain] for strain in sorted(kept) if animals[strain] < FEW_ANIMALS]:
+        notes.append(f"Figures for strains with fewer than {FEW_ANIMALS} animals are rough: {some(few)}.")
+    return notes
+
+
+def on_selection(selection: Selection, strains: Ints, effort: Effort) -> list[str]:
+    sizes = np.unique(strains, return_counts=True)[1]
+    all_pairs = len(sizes) * (len(sizes) - 1) // 2
+    bounds = []
+    if len(selection.pairs) < all_pairs:
+        bounds.append(
+            f"Features were ranked for {len(selection.pairs):,} of the {all_pairs:,} pairs of strains: "
+            "up to half are a strain and its nearest, and the rest were drawn at random."
+        )
+    if sizes.max() > effort.most_pair_rows:
+        bounds.append(f"The ranking used a sample of at most {effort.most_pair_rows:,} rows of each strain.")
+    if len(selection.ranking) > effort.most_pair_features:
+        bounds.append(
+            f"For each pair of strains, the {effort.most_pair_features:,} features whose means differ most "
+            "went through elimination, and the rest were ranked by that difference."
+        )
+    if len(strains) > effort.most_tested_rows:
+        bounds.append(
+            f"The error curves test a sample of {effort.most_tested_rows:,} rows against all the others, and "
+            f"their confusion tables at most {10 * effort.most_tested_rows:,}. The accuracies test every row."
+        )
+    return bounds
+
+
+def on_clusters(clusters: Clusters | None, rows: int, effort: Effort) -> list[str]:
+    if clusters is None:
+        return [f"Clustering needs at least {FEWEST_ROWS} rows."]
+    notes, most = [], int(clusters.ks[-1])
+    if rows > effort.most_clustered_rows:
+        notes.append(
+            f"The clusters and their number come from a sample of {effort.most_clustered_rows:,} rows. "
+            "Every row then joined the nearest centre."
+        )
+    if most < MOST_CLUSTERS:
+        notes.append(f"With so few different rows, at most {most} clusters were tried.")
+    if rows < FEW_ROWS:
+        notes.append(
+            f"With fewer than {FEW_ROWS} rows, the jump method's distortion is divided by the rows less the "
+            "clusters, so that it does not favour the most clusters."
+        )
+    if most in (clusters.k_gap, clusters.k_jump):
+        notes.append(
+            f"{most} is the most clusters that were tried, so choosing it means either that many or more, "
+            "or that the rows form no clear clusters."
+        )
+    return notes

@@ -1,0 +1,70 @@
+"""Nested cross-validation: filling in, scaling, selection and fitting all see the training rows alone."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.stats import binomtest
+from sklearn.base import clone
+
+from tracker.analysis.phenotype.cohort import Cohort
+from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.phenotype.folds import FOLDS, draw_folds
+from tracker.analysis.phenotype.neighbours import confusion_of, tally
+from tracker.analysis.phenotype.published import PublishedClassifier
+from tracker.analysis.phenotype.recommended import DESCRIPTION, StrainClassifier
+from tracker.analysis.phenotype.results import NO_STRAIN, Accuracy, Floats, Ints, Validation
+from tracker.analysis.phenotype.tasks import Step
+
+ENOUGH_PREDICTIONS = 2_000  # past this many, another repeat changes little
+
+
+def validate(
+    cohort: Cohort, rows: Ints, kept_together: str, effort: Effort, seed: int, steps: Sequence[Step]
+) -> Validation:
+    """On these rows of the cohort. The paper's classifier, which is slow, takes only the first repeat."""
+    values, strains, groups = cohort.values[rows], cohort.strains[rows], cohort.groups[rows]
+    group_count = len(np.unique(groups))
+    repeats = 1 if group_count <= FOLDS else min(max(ENOUGH_PREDICTIONS // len(rows), 1), effort.repeats)
+    folds = draw_folds(strains, groups, repeats, np.random.default_rng(seed))
+    published = held_out(PublishedClassifier(effort, seed), values, strains, groups, folds[:, :1], steps[0])
+    recommended = held_out(StrainClassifier(seed), values, strains, groups, folds, steps[1])
+    return Validation(
+        published=_accuracy(cohort, rows, published),
+        recommended=_accuracy(cohort, rows, recommended),
+        classifier=DESCRIPTION,
+        chance=float(np.bincount(strains).max() / len(rows)),
+        folds=min(group_count, FOLDS),
+        repeats=repeats,
+        kept_together=kept_together,
+    )
+
+
+def held_out(classifier: Any, values: Floats, strains: Ints, groups: Ints, folds: Ints, step: Step) -> Ints:
+    """Rows × repeats, like `folds`: the strain named by a classifier that was fitted on the other folds."""
+    splits = [(repeat, column == fold) for repeat, column in enumerate(folds.T) for fold in np.unique(column)]
+    tasks = [partial(_predict, classifier, values, strains, groups, is_tested) for _, is_tested in splits]
+    predicted = np.empty_like(folds)
+    for (repeat, is_tested), named in zip(splits, step.run(tasks), strict=True):
+        predicted[is_tested, repeat] = named
+    return predicted
+
+
+def _predict(classifier: Any, values: Floats, strains: Ints, groups: Ints, is_tested: np.ndarray) -> Ints:
+    fitted = clone(classifier).fit(values[~is_tested], strains[~is_tested], groups[~is_tested])
+    return np.asarray(fitted.predict(values[is_tested]))
+
+
+def _accuracy(cohort: Cohort, rows: Ints, predicted: Ints) -> Accuracy:
+    truth, strain_count = cohort.strains[rows], len(cohort.strain_names)
+    accuracy = float((predicted == truth[:, None]).mean())
+    confusion = confusion_of(truth, predicted, strain_count)
+    commonest = np.full(len(cohort.strains), NO_STRAIN)
+    commonest[rows] = tally(np.arange(len(rows))[:, None], predicted, (len(rows), strain_count)).argmax(
+        axis=1
+    )
+    animals = len(np.unique(cohort.animals[rows]))
+    low, high = binomtest(round(accuracy * animals), animals).proportion_ci(method="wilson")
+    interval = min(float(low), accuracy), max(float(high), accuracy)
+    return Accuracy(accuracy, interval, float(np.nanmean(confusion.diagonal())), confusion, commonest)
