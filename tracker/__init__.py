@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from drivers.errors import CameraError, DiskError, InputError, StageError, WormtrackError
+    from tracker.analysis.formats.exporting import export
     from tracker.api import calibrate, home, move, record
     from tracker.capture.recorder import RecordingInterrupted
     from tracker.capture.shot import Snapshot
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "drivers.errors": ("CameraError", "DiskError", "InputError", "StageError", "WormtrackError"),
+    "tracker.analysis.formats.exporting": ("export",),
     "tracker.api": ("calibrate", "home", "move", "record"),
     "tracker.capture.recorder": ("RecordingInterrupted",),
     "tracker.capture.shot": ("Snapshot",),
@@ -33,8 +35,8 @@ _NAMES = {
 
 __all__ = [
     "CameraError", "DiskError", "InputError", "Recording", "RecordingInterrupted", "Rig", "Snapshot",
-    "StageError", "Summary", "WormFinder", "WormtrackError", "calibrate", "export_csv", "home", "load_rig",
-    "move", "open_recording", "record", "repair",
+    "StageError", "Summary", "WormFinder", "WormtrackError", "calibrate", "export", "export_csv", "home",
+    "load_rig", "move", "open_recording", "record", "repair",
 ]  # fmt: skip
 
 

@@ -12,9 +12,10 @@ from gui.rejecting import Rejecting, button_text
 from gui.review.charts import PathChart, Timeline
 from gui.review.export import Exporter
 from gui.review.facts import Facts
+from gui.review.midline import MidlineSwitch, MidlineView
 from gui.review.transport import Transport
 from gui.widgets.parts import GAP_PX, Card, PathLabel, Scrolling, button, column, holder, row
-from gui.widgets.picture_view import Picture, PictureView
+from gui.widgets.picture_view import Picture
 from tracker.bench.playback import Playback
 
 
@@ -27,8 +28,9 @@ class ReviewPage(QStackedWidget):
         self._files = files
         self._wanted: Path | None = None
         self.notice, self.name = Notice(), PathLabel("headline")
-        self.picture, self.path, self.timeline = PictureView(), PathChart(), Timeline()
-        self.transport, self.facts, self.exporter = Transport(), Facts(), Exporter(exports)
+        self.picture, self.path, self.timeline = MidlineView(), PathChart(), Timeline()
+        self.transport, self.facts, self.midline = Transport(), Facts(), MidlineSwitch(self.picture)
+        self.exporter = Exporter(exports, self._video_options)
         self.reject = button("", lambda: self._reject(rejecting))
         self.transport.moved.connect(self._show_frame)
         self.timeline.picked.connect(self.transport.seek)
@@ -51,6 +53,7 @@ class ReviewPage(QStackedWidget):
     def shut_down(self) -> None:
         self.transport.pause()
         self.exporter.give_up()
+        self.midline.shut_down()
         if self.playback:
             self.playback.close()
 
@@ -58,7 +61,7 @@ class ReviewPage(QStackedWidget):
         bar = row(
             self.name, self.reject, self.exporter, button("Open…", self.open_asked.emit), grow=self.name
         )
-        pictures = row(self.picture, Card(column(self.path)))
+        pictures = row(column(self.picture, self.midline, grow=self.picture), Card(column(self.path)))
         pictures.setStretch(0, 1)
         pictures.setStretch(1, 1)
         main = column(pictures, Card(column(self.timeline, self.transport, grow=self.timeline)))
@@ -89,14 +92,18 @@ class ReviewPage(QStackedWidget):
         if self.playback:
             self.playback.close()
         self.playback, self.exporter.source = playback, path
+        self.exporter.has_scale = playback.um_per_px is not None
         self.name.show_path(path.name)
         self.picture.show_picture(None, "This recording has no frames")
         self.picture.fit()
         self._show_what_is_open()
-        for part in (self.facts, self.path, self.timeline, self.transport):
+        for part in (self.midline, self.facts, self.path, self.timeline, self.transport):
             part.load(playback)
         self._show_rejection(path, playback.rejection)
         self.transport.slider.setFocus()
+
+    def _video_options(self) -> dict[str, object]:
+        return {"speed": self.transport.speed.currentData(), "midline": self.midline.switch.isChecked()}
 
     def _reject(self, rejecting: Rejecting) -> None:
         if self.playback:
@@ -123,3 +130,4 @@ class ReviewPage(QStackedWidget):
             else Picture(crop, playback.levels, playback.um_per_px, field_px=playback.field_px)
         )
         self.picture.show_picture(picture, note)
+        self.midline.show_frame(frame)

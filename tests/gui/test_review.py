@@ -1,13 +1,15 @@
-import threading
-
+import h5py
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
-from gui.review.export import FORMATS, Format
+from gui.review.midline import HEAD
 from tests.gui.driving import assert_no_markup
+from tests.simulation import simulate, simulated_rig
 from tests.tracker.bench.recordings import without_worm, write_recording
-from tracker import export_csv
+from tracker.analysis.formats.exporting import FORMATS
+from tracker.analysis.posture.postures import Postures
+from tracker.bench.midlines import Midlines
 from tracker.recording.rejection import reject, rejection_of
 from tracker.recording.schema import Ending, Event
 
@@ -79,26 +81,53 @@ def test_a_damaged_frame_hides_no_other(user, tmp_path):
     assert shown_frame(user.review) == 21
 
 
-def test_export_never_overwrites_and_can_be_cancelled(user, tmp_path):
-    user.window.open_recording(write_recording(tmp_path / "a.h5"))
-    user.see("Good recording")
+def test_export_asks_for_a_missing_scale_never_overwrites_and_can_be_cancelled(user, tmp_path):
+    user.review.midline.switch.setChecked(False)
+    user.window.open_recording(source := write_recording(tmp_path / "a.h5", 10, calibration=None))
+    user.see("Started")
     exporter = user.review.exporter
-    exporter.start.menu().actions()[0].trigger()
+    exporter.start.menu().actions()[list(FORMATS).index("tierpsy")].trigger()
+    user.answer("2,5")
+    user.press("Continue")
     user.window.open_recording(write_recording(tmp_path / "other.h5", 3))
     user.see("Frames: 3 ")
-    user.choose(out := tmp_path / "a.csv")
-    user.see("Exported to")
-    assert len(out.read_text().splitlines()) == 101
-    exporter.export(FORMATS[0], exporter.source, out)
+    user.choose(out := tmp_path / "a.hdf5")
+    user.see("Wrote 10 frames")
+    with h5py.File(out) as file:
+        assert file["mask"].attrs["microns_per_pixel"] == 2.5
+    exporter.export(source, out, to="csv")
     user.see("never overwritten")
 
-    go = threading.Event()
-    exporter.export(
-        Format("Slow", ".csv", lambda *what: go.wait(60) and export_csv(*what)),
-        tmp_path / "a.h5",
-        tmp_path / "b.csv",
-    )
-    user.press("Cancel export")
-    go.set()
+    exporter.export(source, tmp_path / "b.csv", to="csv")
+    exporter.cancel.click()  # before its process has started
     user.see("cancelled")
     assert not (tmp_path / "b.csv").exists()
+
+
+def test_the_midline_and_head_are_drawn_where_they_are_sure(user, tmp_path):
+    run = simulate(tmp_path / "a.h5", simulated_rig(fps=2, seed=1), 8)
+    user.window.open_recording(tmp_path / "a.h5")
+    user.see("Started")
+    review, view = user.review, user.review.picture
+    review.transport.slider.setValue(9)
+    user.see("The red dot is the head")
+    head_px = run.saved_truths[9].midline_px[0] - complex(run["crop_x_px"][9], run["crop_y_px"][9])
+    assert abs(view.midline_px[0] - head_px) < 10
+    dot = view.to_widget().map(QPointF(view.midline_px[0].real, view.midline_px[0].imag)).toPoint()
+    assert view.grab().toImage().pixelColor(dot).name() == HEAD
+    user.press("Midline")
+    assert view.grab().toImage().pixelColor(dot).name() != HEAD
+    user.press("Midline")
+    review.midline._midlines.keep(range(16), Postures.unknown(16))
+    review.transport.slider.setValue(10)
+    user.see("Doubtful in this frame")
+    assert view.midline_px is None
+
+
+def test_a_long_recording_is_measured_only_where_it_is_seen():
+    midlines, asked = Midlines(172_850), []
+    for frame in 100_050, 100_060, 100_399, 172_849:
+        while block := midlines.wanted(frame):
+            asked.append((block.start, len(block)))
+            midlines.keep(block, Postures.unknown(len(block)))
+    assert asked == [(100_000, 200), (100_200, 200), (100_400, 200), (172_800, 50)]

@@ -1,12 +1,10 @@
 """A recording opened for review. All that grows with its length is read once, so any frame is quick."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from drivers.errors import InputError
-from tracker.bench.picture import sample
+from tracker.analysis.formats.frames import levels_of, sampled_crops
 from tracker.bench.quality import judge_quality
 from tracker.bench.speed import speed_series
 from tracker.recording.reader import Recording
@@ -37,7 +35,7 @@ class Playback:
             width_px, height_px = (recording.column(f"crop_{side}_px")[found] for side in ("width", "height"))
             # One scale for all crops, so that the worm does not pulse.
             self.field_px = int(np.percentile(width_px, 99.5)), int(np.percentile(height_px, 99.5))
-            self.levels = _levels(recording, found[:: max(found.size // SAMPLED_CROPS, 1)].tolist())
+            self.levels = levels_of(sampled_crops(recording, SAMPLED_CROPS))
 
     def frame_at(self, time_s: float) -> int:
         """The last frame that is not after this time, or else the first."""
@@ -45,14 +43,3 @@ class Playback:
 
     def close(self) -> None:
         self.recording.close()
-
-
-def _levels(recording: Recording, frames: list[int]) -> tuple[float, float]:
-    """What to draw as black and as white. A damaged frame must not keep the others from being seen."""
-    pixels = []
-    for frame in frames:
-        with suppress(InputError):
-            if (crop := recording.crop(frame)) is not None:
-                pixels.append(sample(crop).ravel())
-    low, high = np.percentile(np.concatenate(pixels), (0.1, 99.9)) if pixels else (0, 255)
-    return max(low - (high - low) / 5, 0), high + (high - low) / 10

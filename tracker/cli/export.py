@@ -1,27 +1,38 @@
 """The export command."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 import tracker
-from tracker.cli.options import NewFile, RecordingFile, option
+from tracker.cli.options import NewFile, RecordingFile, flag, option
 
 app = typer.Typer()
 
 
-class ExportFormat(StrEnum):
-    CSV = "csv"
-
-
 @app.command()
 def export(
-    file: RecordingFile, to: Annotated[ExportFormat, option("csv", "The format.", "--to")], out: NewFile
+    file: RecordingFile,
+    to: Annotated[str, option("FORMAT", "csv, wcon, tierpsy, tiff or mp4.", "--to")],
+    out: NewFile,
+    um_per_px: Annotated[float | None, option("N", "The scale, for a recording that has none.")] = None,
+    speed: Annotated[float, option("N", "With mp4: play N times as fast as life. Default: 1.")] = 1,
+    midline: Annotated[bool, flag("--midline", "With mp4: draw the midline and mark the head.")] = False,
 ) -> None:
     """Write a recording out in another format."""
-    with tracker.open_recording(file) as recording:
-        tracker.export_csv(recording, out)
-        print(f"Wrote {len(recording)} rows to {out}.")
-        if not recording.complete:
-            print(f"The recording is not complete. Its ending: {recording.ending}.")
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Exporting", total=1)
+        exported = tracker.export(
+            file,
+            out,
+            to=to,
+            um_per_px=um_per_px,
+            speed=speed,
+            midline=midline,
+            on_progress=lambda share: bar.update(task, completed=share),
+        )
+    print(exported)

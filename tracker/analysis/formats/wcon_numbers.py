@@ -58,11 +58,14 @@ def arrays_of(columns: Columns, scales: Scales) -> Arrays:
     midline_um, centroid_um = np.full((len(time_s), POINTS), UNKNOWN), np.full(len(time_s), UNKNOWN)
     for rows, points in _shapes(columns, "x", "y", scales):
         centroid_um[rows] = points.mean(axis=1)
-        if points.shape[1] > 2:  # two points say nothing of the body between them
+        if points.shape[1] == POINTS and "width" in columns:  # our own, whose widths belong to these points
+            midline_um[rows] = points
+        elif points.shape[1] > 2:  # two points say nothing of the body between them
             midline_um[rows] = even_midlines(points)
     head = _choices(columns, "head", _HEADS)
     midline_um[head < 0] = midline_um[head < 0, ::-1]
-    has_midline = np.isfinite(midline_um[:, 0])
+    has_midline = np.isfinite(midline_um).all(axis=1)
+    midline_um[~has_midline] = UNKNOWN
     centroid_um[has_midline] = midline_um[has_midline].mean(axis=1)
 
     arrays = _own_arrays(columns, scales)

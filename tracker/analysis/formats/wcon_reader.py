@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from drivers.errors import InputError
 from tracker.analysis.formats.wcon_numbers import Arrays, Scales, arrays_of
 from tracker.analysis.formats.wcon_parts import DefectError, Part, listed, parts_of
-from tracker.analysis.formats.wcon_records import OWN_BLOCK, Columns, columns_by_worm
+from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION, Columns, columns_by_worm
 from tracker.analysis.track import Track
 
-OWN_VERSION = 1
 MAX_TIMES = 5_000_000  # of all worms together
 _DETAILS = ("strain", "worm_id", "age", "food", "ventral_side", "operator", "notes", "start_time")
 

@@ -9,6 +9,7 @@ import numpy as np
 from tracker.analysis.formats.wcon_parts import DefectError, Part, listed
 
 OWN_BLOCK = "@wormtrack"
+OWN_VERSION = 1
 OWN_KEYS = ("width", "brightness", "area", "touching", "confidence")
 _PAIRS = ("x", "y"), ("px", "py"), ("ox", "oy"), ("cx", "cy")
 _SHAPES = ("x", "y", "px", "py")

@@ -1,0 +1,64 @@
+"""The formats that a recording can be exported to, for the command, scripts and the window alike."""
+
+import math
+from collections.abc import Callable
+from contextlib import nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from drivers.errors import InputError
+from tracker.analysis.formats.request import Exported, Request
+from tracker.recording.reader import Recording, open_recording
+
+SPEEDS = 0.01, 10_000
+
+
+class Format(NamedTuple):
+    name: str
+    suffix: str
+    module: str  # which has `write(request)`, and is imported only when it is used
+    needs_scale: bool = False
+
+
+FORMATS = {
+    "csv": Format("Table of frames (CSV)", ".csv", "csv_writer"),
+    "wcon": Format("Midlines for other trackers (WCON)", ".wcon", "wcon_writer", needs_scale=True),
+    "tierpsy": Format("Masked video for Tierpsy (HDF5)", ".hdf5", "tierpsy_writer", needs_scale=True),
+    "tiff": Format("Stack for ImageJ (TIFF)", ".tif", "tiff_writer"),
+    "mp4": Format("Video for talks (MP4)", ".mp4", "mp4_writer"),
+}
+
+
+def export(
+    file: str | Path | Recording,
+    out: str | Path,
+    *,
+    to: str,
+    um_per_px: float | None = None,
+    speed: float = 1,
+    midline: bool = False,
+    on_progress: Callable[[float], object] = lambda share: None,
+) -> Exported:
+    """All that `wormtrack export` does. An error raised by `on_progress` ends it and leaves no file."""
+    if (kind := FORMATS.get(to.lower())) is None:
+        raise InputError(f"--to cannot be {to!r}. Choose from: {', '.join(FORMATS)}.")
+    if um_per_px is not None and not 0 < um_per_px < math.inf:
+        raise InputError(f"--um-per-px must be more than 0, not {um_per_px:g}.")
+    if not SPEEDS[0] <= speed <= SPEEDS[1]:
+        raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}.")
+    if kind is not FORMATS["mp4"] and (speed != 1 or midline):
+        raise InputError("--speed and --midline are only for --to mp4.")
+    with nullcontext(file) if isinstance(file, Recording) else open_recording(file) as recording:
+        notes = []
+        if calibration := recording.metadata["calibration"]:
+            if um_per_px not in (None, calibration["um_per_px"]):
+                notes.append(f"The recording's own scale was used: {calibration['um_per_px']:.5g} µm/px.")
+            um_per_px = calibration["um_per_px"]
+        if kind.needs_scale and um_per_px is None:
+            raise InputError(f"{recording.path} has no scale, and this format needs one. Give --um-per-px.")
+        if not recording.complete:
+            notes.append(f"The recording is not complete. Its ending: {recording.ending}.")
+        request = Request(recording, Path(out), um_per_px, speed, midline, on_progress)
+        exported: Exported = import_module(f"{__package__}.{kind.module}").write(request)
+        return exported._replace(notes=(*exported.notes, *notes))

@@ -1,0 +1,129 @@
+"""Exports the worm's track as WCON, in seconds and millimetres on the plate."""
+
+import io
+import json
+import zipfile
+from contextlib import ExitStack
+from importlib.metadata import version
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.analysis.formats.request import Exported, Request
+from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION
+from tracker.analysis.posture.reading import track_of
+from tracker.analysis.track import Flags, Track
+from tracker.recording.files import new_file
+
+RECORD_TIMES = 2000
+MEASURING_SHARE = 0.8  # of the time that an export takes
+_UNITS = {"t": "s", "area": "mm^2", "brightness": "1", "confidence": "1", "touching": "1", "frame": "1"}
+_UNITS |= dict.fromkeys(("x", "y", "ox", "oy", "cx", "cy", "width"), "mm")
+_STAGES = {
+    stage.lower(): stage for stage in ("L1", "L2", "L3", "L4", "adult", "dauer")
+}  # all the schema allows
+
+
+def write(request: Request) -> Exported:
+    recording, out, on_progress = request.recording, request.out, request.on_progress
+    calibration = recording.metadata["calibration"]
+    is_mirrored = bool(calibration and calibration["mirrored"])
+    with new_file(out) as file, ExitStack() as opened:
+        stream: IO[bytes] = opened.enter_context(io.BufferedWriter(file))
+        if out.suffix.lower() == ".zip":
+            archive = opened.enter_context(zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED))
+            name = f"{out.stem.removesuffix('.wcon')}.wcon"
+            stream = opened.enter_context(archive.open(name, "w", force_zip64=True))
+
+        def on_measuring(share: float) -> None:
+            on_progress(share * MEASURING_SHARE)
+
+        track = track_of(recording, um_per_px=request.um_per_px, on_progress=on_measuring)
+        is_seen = recording.column("found") | np.isfinite(track.centroid_um)
+        stream.write(_text(_heading(track, ~is_seen, is_mirrored))[:-1] + b',"data":[')
+        seen = np.flatnonzero(is_seen)
+        for start in range(0, len(seen), RECORD_TIMES):
+            on_progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * start / len(seen))
+            record = _record(track, seen[start : start + RECORD_TIMES], is_mirrored)
+            stream.write((b",\n" if start else b"\n") + _text(record))
+        stream.write(b"]}\n")
+    midlines = np.isfinite(track.midline_um[:, 0]).sum()
+    return Exported((out,), f"{len(seen)} frames, {midlines} of them with a midline,")
+
+
+def _text(value: dict[str, Any]) -> bytes:
+    return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
+
+
+def _heading(track: Track, is_lost: Flags, is_mirrored: bool) -> dict[str, Any]:
+    """WCON's age is a number from the egg, which what was typed may not be. So it is in our own block."""
+    details = track.details
+    metadata = {
+        "who": details["operator"],
+        "timestamp": details["start_time"],
+        "strain": details["strain"],
+        "food": details["food"],
+        "stage": _STAGES.get(details["age"].strip().lower()),
+        "protocol": details["notes"],
+        "software": {"name": "wormtrack", "version": version("wormtrack"), "featureID": OWN_BLOCK},
+    }
+    own = {
+        "version": OWN_VERSION,
+        "details": details,
+        "axes": "those of the stage, or of the camera with y down where there was no stage",
+        "camera_is_mirrored": is_mirrored,
+        "lost": {"id": details["worm_id"], "t": _numbers(track.time_s[is_lost], 6)},
+    }
+    return {
+        "units": _UNITS,
+        "metadata": {key: value for key, value in metadata.items() if value},
+        OWN_BLOCK: own,
+    }
+
+
+def _record(track: Track, frames: NDArray[np.intp], is_mirrored: bool) -> dict[str, Any]:
+    """The origin is the centroid. Where that is unknown it is null, and only the midline's shape is given."""
+    origin_mm = track.centroid_um[frames] / 1000
+    midline_mm = track.midline_um[frames] / 1000 - np.nan_to_num(origin_mm)[:, None]
+    has_midline = np.isfinite(midline_mm).all(axis=1)
+    has_head = (has_midline & track.head_is_known[frames]).tolist()
+    turns = ("CCW", "CW") if is_mirrored else ("CW", "CCW")  # the side was judged on the screen
+    side = dict(zip(("clockwise", "anticlockwise"), turns, strict=True)).get(
+        track.details["ventral_side"], "?"
+    )
+
+    def per_midline(values: NDArray[Any], digits: int, otherwise: object) -> list[Any]:
+        rows = iter(_numbers(values[has_midline], digits))
+        return [next(rows) if known else otherwise for known in has_midline.tolist()]
+
+    own: dict[str, Any] = {"frame": frames.tolist()}
+    if track.width_um is not None:
+        own["width"] = per_midline(track.width_um[frames] / 1000, 5, None)
+    if track.brightness is not None:
+        own["brightness"] = per_midline(track.brightness[frames], 4, None)
+    if track.area_um2 is not None:
+        own["area"] = _numbers(track.area_um2[frames] / 1e6, 7)
+    if track.confidence is not None:
+        own["confidence"] = _numbers(track.confidence[frames], 3)
+    if track.is_touching is not None:
+        own["touching"] = track.is_touching[frames].astype(int).tolist()
+    return {
+        "id": track.details["worm_id"],
+        "t": _numbers(track.time_s[frames], 6),
+        "ox": _numbers(origin_mm.real, 6),
+        "oy": _numbers(origin_mm.imag, 6),
+        "cx": [0] * len(frames),
+        "cy": [0] * len(frames),
+        "x": per_midline(midline_mm.real, 5, [0]),
+        "y": per_midline(midline_mm.imag, 5, [0]),
+        "head": ["L" if known else "?" for known in has_head],
+        "ventral": [side if known else "?" for known in has_head],
+        OWN_BLOCK: own,
+    }
+
+
+def _numbers(values: NDArray[Any], digits: int) -> list[Any]:
+    numbers = values.astype(float).round(digits).astype(object)
+    numbers[~np.isfinite(values)] = None
+    return list(numbers.tolist())
