@@ -17,7 +17,7 @@ def text_of(cell: str) -> str:
 
 def one_spelling(cells: Sequence[str]) -> tuple[list[str], list[str]]:
     """Each name in its commonest spelling, and a note for each that had several."""
-    names = [" ".join(unicodedata.normalize("NFC", text_of(cell)).split()) for cell in cells]
+    names = [unicodedata.normalize("NFC", text_of(cell)).replace("\xa0", " ") for cell in cells]
     spellings: dict[str, list[str]] = {}
     for name, _ in Counter(names).most_common():
         spellings.setdefault(_key(name), []).append(name)
@@ -31,5 +31,6 @@ def one_spelling(cells: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _key(name: str) -> str:
-    plain = re.sub(r"(?<!\d) | (?!\d)", "", name.translate(_SAME))  # "line 1 2" is not "line 12"
+    """Spaces count only between digits: "line 1 2" is not "line 12"."""
+    plain = re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name.translate(_SAME).split()))
     return plain if ALLELES.fullmatch(plain.casefold()) else plain.casefold()

@@ -19,10 +19,10 @@ RARE_SUMMARY = re.compile(r"((.+ )?(average|avg|median)|sd|std|sem?|min|max|coun
 def numbers_in(grid: Grid, names: Sequence[str], where: str) -> dict[str, Reals]:
     """A cell such as 1,234 is read as its column's other cells are, or else as the table's."""
     shown = {name: _marks(grid, name) for name in names}
-    in_table = set().union(*shown.values())
+    in_table = {mark for _, for_others in shown.values() for mark in for_others}
     numbers = {}
     for name in names:
-        cells, marks = grid.columns[name], shown[name] or (in_table if grid.separator else set())
+        cells, marks = grid.columns[name], shown[name][0] or in_table
         # A point is a decimal point unless something speaks for commas.
         doubtful = ".," if "," in marks or grid.separator == ";" else ","
         if len(marks) != 1 and (index := first_ambiguous(cells, doubtful)) is not None:
@@ -46,16 +46,17 @@ def summary_rows(grid: Grid, labels: Sequence[str]) -> Flags:
         for index, label in enumerate(labels)
     ]
     counts = Counter(titles)
-    is_usual = {title: count > 1 or len(counts) == len(titles) for title, count in counts.items()}
-    plain = [bool(SUMMARY.fullmatch(title)) for title in titles]
-    rare = [bool(RARE_SUMMARY.fullmatch(title)) and not is_usual[title] for title in titles]
-    return np.array(plain) | np.array(rare)
+    plain = np.array([bool(SUMMARY.fullmatch(title)) for title in titles])
+    rare = np.array([counts[title] == 1 and bool(RARE_SUMMARY.fullmatch(title)) for title in titles])
+    return plain | rare if plain.any() or len(counts) < len(titles) else plain
 
 
-def _marks(grid: Grid, name: str) -> set[str]:
-    """A workbook's own numbers always come with a point, which says nothing about its text."""
+def _marks(grid: Grid, name: str) -> tuple[set[str], set[str]]:
+    """For the column itself, and for others. A workbook's stored numbers say nothing about its text."""
     cells = grid.columns[name]
+    shown = marks_shown(cells)
     if grid.separator:
-        return marks_shown(cells)
-    typed = marks_shown([cell for cell in cells if "," in cell])
-    return typed | marks_shown(cells) if typed else typed
+        return shown, shown
+    with_commas = [cell for cell in cells if "," in cell]
+    typed = marks_shown(with_commas)
+    return (shown if typed or not with_commas else set()), typed

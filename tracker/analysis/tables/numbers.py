@@ -80,8 +80,10 @@ def _spelled(cell: str, mark: str) -> float:
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value with each decimal mark that fits it."""
     bare = cell.lstrip("'").replace("−", "-").replace("–", "-")
-    if bare[:1] == "(" and bare[-1:] == ")":  # the accountants' minus
+    if bare[:1] == "(" and bare[-1:] == ")":  # minus, as accounts have it
         bare = "-" + bare[1:-1]
+    elif bare[-1:] == "-":
+        bare = "-" + bare[:-1]
     readings = {}
     for mark, spelling in SPELLINGS.items():
         if spelling.fullmatch(bare):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.tables.choosing import Choice, choose_features
+from tracker.analysis.tables.choosing import choose_features
 from tracker.analysis.tables.columns import (
     ANIMAL_COLUMNS,
     FILE_COLUMNS,
@@ -23,7 +23,6 @@ from tracker.analysis.tables.sheets import sheets_of
 from tracker.analysis.tables.table import Table, Texts
 
 USUAL_LABEL = "strain"
-FEWEST_TO_MATCH = 5  # features; with fewer, two animals may well have the same values
 
 
 def read_table(
@@ -49,7 +48,7 @@ def read_table(
     details = {name: [text_of(grid.columns[name][row]) for row in choice.rows] for name in choice.left_out}
     labels, merged = one_spelling([cells[row] for row in choice.rows])
     _check_filled_down(labels, where)
-    animals = _animals(details, labels, choice)
+    animals = _animals(details, labels)
     groups = one_spelling(details[group_column])[0] if group_column else animals
     return Table(
         values=choice.values,
@@ -90,7 +89,7 @@ def _chosen_grid(path: Path, label: str, name: str | None) -> tuple[Grid, str]:
     if len(tables) > 1:
         raise InputError(
             f"{path} has a table in several sheets: {listed([repr(name) for name in tables])}. "
-            "Put the rows that you want in one sheet, and save that by itself."
+            "Name one with --sheet, or put all the rows in one."
         )
     return grids[tables[0]]
 
@@ -149,19 +148,15 @@ def _check_filled_down(labels: list[str], where: str) -> None:
         )
 
 
-def _animals(details: dict[str, list[str]], labels: list[str], choice: Choice) -> list[str]:
-    """An animal is its strain and its id. A row with no id is its own, unless it copies another row."""
+def _animals(details: dict[str, list[str]], labels: list[str]) -> list[str]:
+    """An animal is its strain and its id. A row with no id is its own."""
     strain, worm = (column_like(list(details), patterns) for patterns in (STRAIN_COLUMNS, ANIMAL_COLUMNS))
     strains = one_spelling(details[strain])[0] if strain else labels
     ids = one_spelling(details[worm])[0] if worm else [""] * len(labels)
-    first_with: dict[object, int] = {}
-    animals = []
-    for index, (name, worm_id, values) in enumerate(zip(strains, ids, choice.values, strict=True)):
-        content = (name, values.tobytes()) if np.isfinite(values).sum() >= FEWEST_TO_MATCH else index
-        animals.append(
-            repr((name, worm_id)) if worm_id else f"row {first_with.setdefault(content, index) + 1}"
-        )
-    return animals
+    return [
+        repr((name, worm_id)) if worm_id else f"row {number}"
+        for number, (name, worm_id) in enumerate(zip(strains, ids, strict=True), 1)
+    ]
 
 
 def _names(details: dict[str, list[str]], row_numbers: list[int]) -> Texts:

@@ -135,7 +135,8 @@ def _text(value: object) -> str:
     if isinstance(value, datetime):
         return value.date().isoformat() if value.time() == time() else value.isoformat()
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        text = repr(value).removesuffix(".0")
+        return f"{text}0" if text[-4:-3] == "." and text[-3:].isdigit() else text  # 1.234 reads two ways
     return str(getattr(value, "text", value))  # an array formula has its text
 
 

@@ -1,0 +1,73 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tracker.analysis.features.table import FEATURES
+from tracker.analysis.tables.columns import DETAILS, why_not_a_feature
+from tracker.analysis.tables.reading import read_table
+
+NOT_FEATURES = (
+    *DETAILS,
+    *("quality_found_share", "ID", "Worm ID", "wormId", "wormid", "worm_index", "Worm #", "No.", "index"),
+    *("Unnamed: 0", "plate", "Plate No", "well_name", "imaging_plate_id", "imaging_run_number", "replicate"),
+    *("date_yyyymmdd", "Recording date", "timestamp", "Age (days)", "Temperature (°C)", "fps", "duration_s"),
+    *("um_per_px", "n_skeletons", "Número", "batch"),
+)
+LOOKALIKES = (
+    *("worm_length", "coil_index", "time_paused", "reversal_number", "width_mid", "run_length", "run_time"),
+    *(
+        "run_duration",
+        "plate_coverage",
+        "day_night_ratio",
+        "centroid",
+        "average",
+        "update_rate",
+        "well_being",
+    ),
+    *("frames_in_reversal", "path_transit_time_head_95th", "cluster_3", "track_length", "n", "x"),
+)
+
+
+def test_ids_and_details_are_known_by_name():
+    assert [name for name in NOT_FEATURES if not why_not_a_feature(name)] == []
+
+
+def test_features_with_like_names_stay():
+    assert [name for name in (*FEATURES, *LOOKALIKES) if why_not_a_feature(name)] == []
+
+
+@pytest.fixture
+def path(tmp_path):
+    rng = np.random.default_rng(0)
+    columns = {
+        "strain": ["N2", "CB"] * 6,
+        "lfd": rng.permutation(12) + 101,
+        "tier": np.repeat(np.arange(1, 7), 2),
+        "wann": [20270102, 20270103] * 6,
+        "tag": [f"{number:03}" for number in range(5, 125, 10)],
+        "lot": ["1_2", "1_3"] * 6,
+        "age": [1, 2, 2] * 4,
+        "reversals": rng.integers(0, 9, 12),
+        "speed": rng.random(12),
+    }
+    pd.DataFrame(columns).to_csv(tmp_path / "t.csv")
+    return tmp_path / "t.csv"
+
+
+def test_ids_and_dates_are_known_by_their_values(path):
+    table = read_table(path)
+    assert table.features == ("reversals", "speed")
+    assert table.left_out == {
+        "Unnamed: 1": "it has no name",
+        "strain": "the labels",
+        "lfd": "its values count the rows",
+        "tier": "its values count the rows",
+        "wann": "its values are dates",
+        "tag": "its values are ids, with leading zeros",
+        "lot": "it holds text",
+        "age": "a detail of the recording",
+    }
+
+
+def test_the_user_can_overrule_it(path):
+    assert read_table(path, use=["Age", "lfd"], ignore=["speed"]).features == ("lfd", "age", "reversals")
