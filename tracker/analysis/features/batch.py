@@ -22,7 +22,7 @@ from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
 
-BYTES_PER_WORKER = 60_000_000  # less than this is measured before a new process has started
+BYTES_PER_WORKER = 150_000_000  # less than this is measured before a new process has started
 COLUMNS = (*DETAILS, *(QUALITY_PREFIX + name for name in QUALITY), *FEATURES)
 
 
@@ -71,7 +71,6 @@ def measure_all(
     }
     batch.reused = [file for key, file in files.items() if key not in todo]
     with ExitStack() as stack:
-        draft = stack.enter_context(drafts_in(batch.out.parent)) / batch.out.name
         series_drafts = stack.enter_context(drafts_in(folder.path)) if folder else None
         on_progress(len(batch.reused), len(files))
         results = stack.enter_context(closing(_results(todo, options, series_drafts, jobs, scheduler)))
@@ -85,11 +84,12 @@ def measure_all(
             elif failure:
                 batch.failed[files[result.key]] = failure
             on_progress(done, len(files))
-        measured = {key: file for key, file in files.items() if key in journal.measured}
-        if rows := _rows({file: journal.measured[key] for key, file in measured.items()}, batch):
-            write_table(pd.DataFrame(rows, columns=COLUMNS), draft)
+    measured = {key: file for key, file in files.items() if key in journal.measured}
+    if rows := _rows({file: journal.measured[key] for key, file in measured.items()}, batch):
+        with drafts_in(batch.out.parent) as drafts:
+            write_table(pd.DataFrame(rows, columns=COLUMNS), drafts / batch.out.name)
             journal.check_replaceable(batch.out, named)  # it may have been edited meanwhile
-            journal.publish(draft, batch.out, measured)
+            journal.publish(drafts / batch.out.name, batch.out, measured)
     return batch
 
 

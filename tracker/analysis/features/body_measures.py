@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.analysis.features.eigenworms import MODES
 from tracker.analysis.features.measure import Measure, Needs
-from tracker.analysis.features.shape import ARM, BEND_PARTS, HEAD, MIDBODY, TAIL, spread
+from tracker.analysis.features.shape import ARM, BEND_PARTS, HEAD, MIDBODY, TAIL, centred, mean, spread
 from tracker.analysis.features.worm import Worm
 from tracker.analysis.track import POINTS, Reals
 
@@ -15,12 +15,12 @@ MAIN_MODES = 4
 
 
 def _width_um(part: slice, worm: Worm) -> Reals:
-    width_um: Reals = worm.along(worm.track.width_um, headed=part != MIDBODY)[:, part].mean(axis=1)
-    return width_um
+    return mean(worm.along(worm.track.width_um, part))
 
 
 def _taper(end: slice, worm: Worm) -> Reals:
-    return _ratio(worm.along(worm.track.width_um, headed=True), end, MIDBODY)
+    midbody_um: Reals = mean(worm.along(worm.track.width_um, MIDBODY, from_head=True))
+    return _width_um(end, worm) / midbody_um
 
 
 def _fill(worm: Worm) -> Reals:
@@ -30,8 +30,7 @@ def _fill(worm: Worm) -> Reals:
 
 def _bend_deg(part: slice, worm: Worm) -> Reals:
     shape = worm.shape if part == BEND_PARTS["midbody"] else worm.headed
-    bend_deg: Reals = shape.bend_sizes_deg[:, part].mean(axis=1)
-    return bend_deg
+    return mean(shape.bend_sizes_deg[:, part])
 
 
 def _front_bend_share(worm: Worm) -> Reals:
@@ -49,26 +48,17 @@ def _residual_deg(worm: Worm) -> Reals:
     main = worm.eigenworms[:, :MAIN_MODES]
     left_rad = worm.angles_rad - worm.angles_rad @ main @ main.T
     by_arm = np.eye((POINTS - 1) // ARM).repeat(ARM, axis=0) / ARM
-    residual_deg: Reals = np.degrees((left_rad @ by_arm).std(axis=1))
+    residual_deg: Reals = np.degrees(spread(centred(left_rad @ by_arm)))
     return residual_deg
 
 
-def _light(worm: Worm, headed: bool) -> Reals:
-    return 1 - worm.along(worm.track.brightness, headed)
-
-
-def _brightness(part: slice, worm: Worm) -> Reals:
-    brightness: Reals = _light(worm, part in (HEAD, TAIL))[:, part].mean(axis=1)
-    return brightness
+def _brightness(part: slice, worm: Worm, from_head: bool = False) -> Reals:
+    contrast: Reals = mean(worm.along(worm.track.brightness, part, from_head))
+    return 1 - contrast
 
 
 def _brightness_ratio(above: slice, below: slice, worm: Worm) -> Reals:
-    return _ratio(_light(worm, headed=True), above, below)
-
-
-def _ratio(profile: Reals, above: slice, below: slice) -> Reals:
-    ratio: Reals = profile[:, above].mean(axis=1) / profile[:, below].mean(axis=1)
-    return ratio
+    return _brightness(above, worm, from_head=True) / _brightness(below, worm, from_head=True)
 
 
 # fmt: off
@@ -110,7 +100,7 @@ SHAPE = (
     Measure("relative amplitude", "lengths", Needs.MIDLINE, "Amplitude / length",
             lambda worm: worm.shape.amplitude_um / worm.shape.length_um),
     Measure("amplitude ratio", "", Needs.MIDLINE, "The lesser of A and B / the greater",
-            lambda worm: worm.shape.amplitude_ratio),
+            lambda worm: worm.shape.amplitude_ratio, ("mean", "p90")),  # the 10th is 0 for most worms
     Measure("end to end", "lengths", Needs.MIDLINE, "Distance between the two tips / length",
             lambda worm: np.abs(worm.shape.chord_um) / worm.shape.length_um),
     Measure("head reach", "lengths", Needs.HEAD, "Distance of the head's tip from the centre / length",
@@ -118,7 +108,7 @@ SHAPE = (
     Measure("tail reach", "lengths", Needs.HEAD, "Distance of the tail's tip from the centre / length",
             lambda worm: np.abs(worm.headed.points_um[:, -1]) / worm.headed.length_um),
     Measure("angle change rate", "°/mm", Needs.MIDLINE, "Mean unsigned bend / the length of one arm",
-            lambda worm: np.degrees(np.abs(worm.shape.curvature_per_mm).mean(axis=1))),
+            lambda worm: np.degrees(mean(np.abs(worm.shape.curvature_per_mm)))),
     *(Measure(f"{name} bend", "°", Needs.MIDLINE if name == "midbody" else Needs.HEAD,
               f"Mean unsigned bend in fifth {number} of the body", partial(_bend_deg, part))
       for number, (name, part) in enumerate(BEND_PARTS.items(), 1)),
@@ -157,6 +147,6 @@ BRIGHTNESS = (
     Measure("tail to midbody brightness", "", Needs.HEAD_AND_IMAGE, "Tail brightness / midbody brightness",
             partial(_brightness_ratio, TAIL, MIDBODY)),
     Measure("brightness spread", "", Needs.IMAGE, "Standard deviation along the midline",
-            lambda worm: _light(worm, headed=False).std(axis=1)),
+            lambda worm: spread(centred(worm.along(worm.track.brightness, WHOLE)))),
 )
 # fmt: on

@@ -2,6 +2,7 @@
 
 import io
 import re
+from itertools import dropwhile
 from pathlib import Path
 
 import h5py
@@ -64,17 +65,20 @@ def _text_matrix(text: str) -> Reals:
     has_decimal_commas = "." not in last_line and re.search(r"\d,\d.*[;\t |].*\d,\d", last_line)
     text = text.replace(",", "." if has_decimal_commas else " ")
     rows: list[list[float]] = []
+    has_ended = False  # at a note below the table
     for number, line in enumerate(text.splitlines(), 1):
-        cells = re.findall(r"[^\s;|]+", line)
-        while cells and not _is_number(cells[0]):
-            del cells[0]
-        is_numeric = all(map(_is_number, cells))
-        values = [float(cell) for cell in cells] if is_numeric else []
+        cells = list(dropwhile(lambda cell: not _is_number(cell), re.findall(r"[^\s;|]+", line)))
+        values = [float(cell) for cell in cells] if all(map(_is_number, cells)) else []
         if not rows and all(value.is_integer() for value in values):
             continue
-        if not is_numeric or (values and rows and len(values) != len(rows[0])):
+        if rows and len(values) < min(len(rows[0]), 2) and re.search(r"[^\W\deE]", line):
+            has_ended = True
+        elif values and has_ended:
+            raise ValueError(f"there are words among the numbers, above line {number}")
+        elif rows and cells and len(values) != len(rows[0]):
             raise ValueError(f"line {number} does not hold {len(rows[0])} numbers like those above it")
-        rows += [values] if values else []
+        elif values:
+            rows.append(values)
     if not rows:
         raise ValueError("it holds no table of numbers")
     matrix = np.array(rows)
@@ -82,15 +86,19 @@ def _text_matrix(text: str) -> Reals:
 
 
 def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", cell))
+    return bool(re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan", cell, re.I))
+
+
+def _unlikeness(modes: Reals) -> float:
+    """The first eigenworms are smooth, and each adds up to 0."""
+    return float(np.abs(np.diff(modes[:, :MODES], axis=0)).sum() + np.abs(modes[:, :MODES].sum(axis=0)).sum())
 
 
 def _basis(matrix: Reals) -> Reals:
     if max(matrix.shape) < LEAST_ANGLES or not matrix.size or not np.isfinite(matrix).all():
         raise ValueError(f"each mode needs at least {LEAST_ANGLES} angles, and none may be missing")
-    # There are no more modes than angles, and in a square table the first modes are the smooth ones.
-    layouts = (matrix, matrix.T)
-    modes = min(layouts, key=lambda table: (-len(table), np.abs(np.diff(table[:, :MODES], axis=0)).sum()))
+    # There are no more modes than angles, so only a square table leaves a doubt about which way it lies.
+    modes = min((matrix, matrix.T), key=lambda table: (-len(table), _unlikeness(table)))
     given, wanted = ((np.arange(count) + 0.5) / count for count in (len(modes), POINTS - 1))
     modes = np.column_stack([np.interp(wanted, given, mode) for mode in modes.T[:MODES]])
     sizes = np.linalg.norm(modes, axis=0)

@@ -29,6 +29,7 @@ def without_false_places(track: Track) -> Track:
     return track
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def with_heads_inferred(track: Track) -> Track:
     """In a run of midlines that follow on clearly, the head is the end that plainly leads."""
     worm = Worm(track)

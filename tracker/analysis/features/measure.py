@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracker.analysis.features.worm import Worm
+from tracker.analysis.track import Reals
 
 LEAST_FOR_PERCENTILES = 5
 STATISTICS = {"mean": "mean", "p10": "10th percentile", "p90": "90th percentile"}
@@ -66,7 +68,7 @@ class Measure:
     def stem(self) -> str:
         return self.words.replace(" ", "_") + UNITS[self.unit]
 
-    @property
+    @cached_property
     def labels(self) -> dict[str, str]:
         """By the name of each feature."""
         label = self.words.capitalize()
@@ -76,14 +78,19 @@ class Measure:
 
     def of(self, worm: Worm) -> dict[str, float]:
         values = np.atleast_1d(self.values(worm))
-        known = np.sort(values[np.isfinite(values)])
-        summary = dict.fromkeys(STATISTICS, np.nan)
-        if len(known):
-            summary["mean"] = known.mean()
-        if len(known) >= LEAST_FOR_PERCENTILES:
-            ranks = np.arange(len(known))
-            summary["p10"], summary["p90"] = np.interp((0.1 * ranks[-1], 0.9 * ranks[-1]), ranks, known)
+        known = values[np.isfinite(values)]
+        known.sort()
+        summary = {"mean": float(known.sum()) / len(known) if len(known) else np.nan}
+        summary |= {"p10": _quantile(known, 0.1), "p90": _quantile(known, 0.9)}
         return {
-            name: float(summary[key])
-            for name, key in zip(self.labels, self.statistics or ("mean",), strict=True)
+            name: summary[key] for name, key in zip(self.labels, self.statistics or ("mean",), strict=True)
         }
+
+
+def _quantile(ordered: Reals, share: float) -> float:
+    """The same as NumPy's, whose overhead alone would take longer than all the measuring."""
+    if len(ordered) < LEAST_FOR_PERCENTILES:
+        return np.nan
+    rank, part = divmod(share * (len(ordered) - 1), 1)
+    below, above = ordered[int(rank) : int(rank) + 2].tolist()
+    return float(below + (above - below) * part)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tracker.analysis.features.shape import ARM, Shape, centred, dot, spread
+from tracker.analysis.features.shape import ARM, Shape, centred, dot, mean, spread
 from tracker.analysis.track import POINTS, Points, Reals
 
 FAINTEST_WAVE_RAD = 0.03  # the bends of a straighter body are noise, and show no wave
@@ -22,41 +22,37 @@ class Motion:
 
     @cached_property
     def _own_um_per_s(self) -> Points:
-        return (self.after.points_um - self.before.points_um) / self.span_s
+        return (self.after.points_um - self.before.points_um) * (1 / self.span_s)
 
     def own_speed_um_per_s(self, part: slice) -> Reals:
         """Relative to the centre of the body."""
-        speed: Reals = np.abs(self._own_um_per_s[:, part].mean(axis=1))
+        speed: Reals = np.abs(mean(self._own_um_per_s[:, part]))
         return speed
 
     def speed_um_per_s(self, part: slice) -> Reals:
-        speed: Reals = np.abs(self._own_um_per_s[:, part].mean(axis=1) + self.shift_um / self.span_s)
+        speed: Reals = np.abs(mean(self._own_um_per_s[:, part]) + self.shift_um / self.span_s)
         return speed
 
     def signed_speed_um_per_s(self, part: slice) -> Reals:
         return np.copysign(self.speed_um_per_s(part), self.slide_lengths_per_s)
 
     @cached_property
-    def _along_body_um_per_s(self) -> Points:
-        """The velocity of each point: towards the head in the real part, sideways in the imaginary."""
-        headward = -(self.before.arms_um + self.after.arms_um)
-        velocity = self._own_um_per_s[:, ARM // 2 : -ARM // 2] + self.shift_um[:, None] / self.span_s
-        along: Points = velocity * headward.conj() * (1 / np.maximum(np.abs(headward), 1e-9))
-        return along
-
-    @cached_property
     def slide_lengths_per_s(self) -> Reals:
-        slide: Reals = self._along_body_um_per_s.real.mean(axis=1) / self.before.length_um
-        return slide
+        """The mean speed of the points along the body's own line, towards the head."""
+        headward = -(self.before.arms_um[:, ::ARM] + self.after.arms_um[:, ::ARM])
+        velocity = self._own_um_per_s[:, ARM // 2 :: ARM] + self.shift_um[:, None] / self.span_s
+        slide: Reals = mean((velocity * headward.conj()).real / np.maximum(np.abs(headward), 1e-9))
+        return slide / self.before.length_um
 
     @property
-    def slip_um_per_s(self) -> Reals:
-        slip: Reals = np.abs(self._along_body_um_per_s.imag).mean(axis=1)
-        return slip
+    def turn_deg(self) -> Reals:
+        """Of the line from tail to head. Shapes that come with no place may come with no direction either."""
+        turn_deg = np.abs(np.angle(self.after.chord_um * self.before.chord_um.conj(), deg=True))
+        return np.where(np.isfinite(self.shift_um), turn_deg, np.nan)
 
     def bending_deg_per_s(self, part: slice) -> Reals:
         change_rad = self.after.bends_rad[:, part] - self.before.bends_rad[:, part]
-        rate: Reals = np.degrees(np.abs(change_rad).mean(axis=1)) / self.span_s
+        rate: Reals = np.degrees(mean(np.abs(change_rad))) / self.span_s
         return rate
 
     @property

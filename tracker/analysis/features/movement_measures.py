@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tracker.analysis.features import path
-from tracker.analysis.features.measure import Measure, Needs
+from tracker.analysis.features.measure import STATISTICS, Measure, Needs
 from tracker.analysis.features.shape import BEND_PARTS, HEAD, MIDBODY, TAIL
 from tracker.analysis.features.spells import Spells
 from tracker.analysis.features.states import State
@@ -17,7 +17,7 @@ STILL_LENGTHS_PER_S = 0.005  # keeps a ratio of two movements finite
 
 
 def _speed_in(state: State, worm: Worm) -> Reals:
-    return worm.step.speed_um_per_s(MIDBODY)[worm.travel == state]
+    return np.where(worm.travel == state, worm.step.speed_um_per_s(MIDBODY), np.nan)
 
 
 def _head_to_tail_movement(worm: Worm) -> Reals:
@@ -38,19 +38,15 @@ def _reversals_in(window_s: float, worm: Worm) -> Reals:
 
 
 def _reversal_turn_deg(worm: Worm) -> Reals:
-    frames = worm.body.samples[worm.reversals.first_samples]
-    before, after = (worm.body.at(frames, offset_s, STEP_S)[:, [0, -1]] @ [1, -1] for offset_s in (0, 10))
-    turn_deg: Reals = np.abs(np.angle(after * before.conj(), deg=True))
-    # Shapes that come with no place may come with no direction either.
-    return turn_deg[np.isfinite(worm.track.centroid_um[frames])]
+    return worm.motion(10, worm.body.samples[worm.reversals.first_samples]).turn_deg
 
 
 # fmt: off
 CENTROID_MOVEMENT = (
     *(Measure(f"centroid speed over {span_s:g}s", "µm/s", Needs.PLACE,
               f"Straight distance covered in {span_s:g} s / that time",
-              partial(path.speed_um_per_s, span_s=span_s))
-      for span_s in (0.5, 1, 2, 5, 10, 20, 30)),
+              partial(path.speed_um_per_s, span_s=span_s), ("mean",) if span_s == 40 else tuple(STATISTICS))
+      for span_s in (0.5, 1, 2, 5, 10, 20, 30, 40)),
     Measure("relative speed", "lengths/s", Needs.MIDLINE_AND_PLACE, "Centroid speed over 1 s / median length",
             lambda worm: path.speed_um_per_s(worm, 1) / worm.length_um),
     Measure("acceleration", "µm/s²", Needs.PLACE, "Unsigned change of centroid speed from step to step",
@@ -74,8 +70,8 @@ BODY_MOVEMENT = (
             partial(_speed_in, State.FORWARD)),
     Measure("backward speed", "µm/s", Needs.HEAD_AND_PLACE, "Of the middle third, while going backward",
             partial(_speed_in, State.BACKWARD)),
-    Measure("sideways slip", "µm/s", Needs.HEAD_AND_PLACE, "Mean speed of the midline across its own line",
-            lambda worm: worm.step.slip_um_per_s),
+    Measure("body turning", "°/s", Needs.HEAD_AND_PLACE, "Unsigned turning of the line from tail to head",
+            lambda worm: worm.step.turn_deg / STEP_S),
     Measure("head speed", "µm/s", Needs.HEAD_AND_PLACE, "Of the first sixth, on the plate",
             lambda worm: worm.step.speed_um_per_s(HEAD)),
     Measure("tail speed", "µm/s", Needs.HEAD_AND_PLACE, "Of the last sixth, on the plate",
@@ -106,9 +102,9 @@ BENDING = (
 
 EVENTS = (
     Measure("forward share", "", Needs.HEAD, "Share of the time spent going forward",
-            lambda worm: worm.spells(State.FORWARD).share, ()),
+            lambda worm: worm.forward_runs.share, ()),
     Measure("forward run duration", "s", Needs.HEAD, "Mean duration of a spell of going forward",
-            lambda worm: _durations_s(worm.spells(State.FORWARD)), ()),
+            lambda worm: _durations_s(worm.forward_runs), ()),
     Measure("backward share", "", Needs.HEAD, "Share of the time spent going backward",
             lambda worm: worm.reversals.share, ()),
     Measure("reversals", "1/min", Needs.HEAD, "Spells of going backward",

@@ -25,8 +25,8 @@ def straightness(worm: Worm, span_s: float, legs: int = 5) -> Reals:
 
 
 def turning_deg_per_s(worm: Worm, span_s: float) -> Reals:
-    first_um, second_um = worm.path.change(span_s), worm.path.change(2 * span_s)
-    second_um -= first_um
+    first_um = worm.path.change(span_s)
+    second_um = worm.path.change(2 * span_s) - first_um
     least_um = SLOWEST_LENGTHS_PER_S * worm.size_um * span_s
     turn_deg = np.abs(np.angle(second_um * first_um.conj(), deg=True))
     return np.where(np.minimum(np.abs(first_um), np.abs(second_um)) > least_um, turn_deg / span_s, np.nan)

@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,8 @@ def key_of(parts: list[Path], *settings: object) -> str:
 def _program() -> list[str]:
     package = Path(__file__).parents[1]
     folders = (package / name for name in ("features", "formats", "posture"))
-    return [checksum(file) for folder in folders for file in sorted(folder.glob("*.*"))]
+    files = [file for folder in folders for file in folder.iterdir() if file.suffix in (".py", ".csv")]
+    return [version("wormtrack"), *map(checksum, sorted(files))]
 
 
 class Journal:

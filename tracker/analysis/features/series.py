@@ -11,6 +11,8 @@ from tracker.analysis.features.timeline import LONGEST_BRIDGE_S, STEP_S, Indices
 from tracker.analysis.features.worm import Worm
 from tracker.analysis.track import Reals, Track
 
+BLOCK_FRAMES = 1000  # bounds the working memory
+
 
 @dataclass(frozen=True)
 class Series:
@@ -31,32 +33,35 @@ class Series:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def series_of(track: Track, eigenworms: Reals | None = None) -> Series:
-    worm = Worm(track, eigenworms)
-    frames = np.arange(len(track.time_s))
+    worm, frames = Worm(track, eigenworms), np.arange(len(track.time_s))
     span_s = float(np.clip(worm.timeline.period_s, STEP_S, LONGEST_BRIDGE_S))
-    before, after = (
+    blocks = [_block(worm, some, span_s) for some in np.array_split(frames, len(frames) // BLOCK_FRAMES + 1)]
+    joined = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    return Series(time_s=track.time_s, state=_states(worm, span_s), **joined)
+
+
+def _block(worm: Worm, frames: Indices, span_s: float) -> dict[str, Reals]:
+    (body_um, centre_um, centroid_um), (next_body_um, next_centre_um, next_centroid_um) = (
         [signal.at(frames, offset_s, span_s) for signal in (worm.body, worm.centre, worm.path)]
         for offset_s in (-span_s / 2, span_s / 2)
     )
-    if_head = np.where(worm.has_head, 1, np.nan)
-    motion = Motion(Shape(before[0] * if_head[:, None]), Shape(after[0]), after[1] - before[1], span_s)
-    shape = Shape(np.where(worm.has_midline[:, None], track.midline_um, np.nan))
-    centroid_speed = np.abs(after[2] - before[2]) / span_s
-    return Series(
-        time_s=track.time_s,
-        speed_um_per_s=motion.signed_speed_um_per_s(MIDBODY),
-        centroid_speed_um_per_s=np.where(np.isfinite(track.centroid_um), centroid_speed, np.nan),
-        head_speed_um_per_s=motion.speed_um_per_s(HEAD),
-        tail_speed_um_per_s=motion.speed_um_per_s(TAIL),
-        wave_speed_lengths_per_s=motion.wave_lengths_per_s,
-        length_um=shape.length_um,
-        amplitude_um=shape.amplitude_um,
-        curvature_per_mm=np.pad(
-            shape.curvature_per_mm * if_head[:, None], ((0, 0), (ARM, ARM)), constant_values=np.nan
-        ),
-        eigenworms_rad=tangent_angles_rad(shape.points_um) @ worm.eigenworms * if_head[:, None],
-        state=_states(worm, span_s),
-    )
+    if_head = np.where(worm.has_head[frames, None], 1, np.nan)
+    if_placed = np.where(np.isfinite(worm.track.centroid_um[frames]), 1, np.nan)
+    shift_um = (next_centre_um - centre_um) * if_placed
+    motion = Motion(Shape(body_um * if_head), Shape(next_body_um), shift_um, span_s)
+    shape = Shape(np.where(worm.has_midline[frames, None], worm.track.midline_um[frames], np.nan))
+    ends = (0, 0), (ARM, ARM)
+    return {
+        "speed_um_per_s": motion.signed_speed_um_per_s(MIDBODY),
+        "centroid_speed_um_per_s": np.abs(next_centroid_um - centroid_um) / span_s * if_placed,
+        "head_speed_um_per_s": motion.speed_um_per_s(HEAD),
+        "tail_speed_um_per_s": motion.speed_um_per_s(TAIL),
+        "wave_speed_lengths_per_s": motion.wave_lengths_per_s,
+        "length_um": shape.length_um,
+        "amplitude_um": shape.amplitude_um,
+        "curvature_per_mm": np.pad(shape.curvature_per_mm * if_head, ends, constant_values=np.nan),
+        "eigenworms_rad": tangent_angles_rad(shape.points_um) @ worm.eigenworms * if_head,
+    }
 
 
 def _states(worm: Worm, span_s: float) -> States:

@@ -22,8 +22,14 @@ LEAST_BEND_RAD = np.radians(10)
 LONGEST_WAVE = 2.0  # in body lengths; a longer one cannot be told from a curl
 
 
+def mean(rows: NDArray[Any]) -> NDArray[Any]:
+    """Of each row; for short rows, several times quicker than NumPy's."""
+    means: NDArray[Any] = np.einsum("ij->i", rows) / rows.shape[1]
+    return means
+
+
 def centred(rows: NDArray[Any]) -> NDArray[Any]:
-    result: NDArray[Any] = rows - rows.mean(axis=1, keepdims=True)
+    result: NDArray[Any] = rows - mean(rows)[:, None]
     return result
 
 
@@ -34,7 +40,8 @@ def dot(rows: Reals, others: Reals) -> Reals:
 
 def spread(rows: Reals) -> Reals:
     """The standard deviation of rows whose mean is 0."""
-    return np.sqrt(dot(rows, rows) / rows.shape[1])
+    deviation: Reals = np.sqrt(dot(rows, rows) / rows.shape[1])
+    return deviation
 
 
 def _without_slope(rows: Reals) -> Reals:
@@ -110,12 +117,11 @@ class Shape:
     @cached_property
     def _elongation(self) -> Points:
         """Its size is the difference of the two principal variances; its angle, twice the long axis's."""
-        elongation: Points = (self.points_um**2).mean(axis=1)
-        return elongation
+        return mean(self.points_um * self.points_um)
 
     @cached_property
     def eccentricity(self) -> Reals:
-        difference, total = np.abs(self._elongation), (np.abs(self.points_um) ** 2).mean(axis=1)
+        difference, total = np.abs(self._elongation), mean(np.abs(self.points_um) ** 2)
         eccentricity: Reals = np.sqrt(2 * difference / (total + difference))
         return eccentricity
 
@@ -137,7 +143,7 @@ class Shape:
         across = ((self.points_um - self.points_um[:, -1:]) * along).imag
         return np.stack([across.max(axis=1), -across.min(axis=1)])
 
-    @property
+    @cached_property
     def amplitude_um(self) -> Reals:
         amplitude: Reals = self._sides_um.sum(axis=0)
         return amplitude

@@ -6,7 +6,7 @@ from tracker.analysis.features.timeline import LONGEST_BRIDGE_S, STEP_S, Indices
 from tracker.analysis.track import Flags, Reals
 
 LEAST_WATCH_S = 10  # a rate from less than this would say nothing
-LEAST_WINDOW_SHARE = 0.8
+LEAST_WINDOW_SHARE = 0.6
 
 
 class Spells:
@@ -64,7 +64,7 @@ class Spells:
         so_far_s = np.append(0, self._lasts_s.cumsum())
         watched_s = so_far_s[np.searchsorted(self._time_s, ends_s)] - so_far_s[:-1]
         is_watched = (watched_s >= LEAST_WINDOW_SHARE * window_s) & (ends_s <= self._time_s[-1:] + STEP_S)
-        return np.where(is_watched, 60 * count / window_s, np.nan)
+        return np.where(is_watched, 60 * count / np.maximum(watched_s, STEP_S), np.nan)
 
     def _per_watched_s(self, amount: float) -> float:
         watched_s = self._lasts_s.sum()

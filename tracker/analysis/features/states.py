@@ -37,5 +37,5 @@ def travel_states(time_s: Reals, crawl_lengths_per_s: Reals) -> States:
 def in_omega(time_s: Reals, opening_deg: Reals) -> Flags:
     bends = Spells(time_s, opening_deg < OMEGA_BEGINS_DEG)
     is_omega = np.zeros(len(time_s), bool)
-    is_omega[bends.samples_of(bends.total(1.0 * (opening_deg < OMEGA_DEEPEST_DEG)) > 0)] = True
+    is_omega[bends.samples_of(bends.total((opening_deg < OMEGA_DEEPEST_DEG).astype(float)) > 0)] = True
     return is_omega

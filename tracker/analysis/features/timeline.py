@@ -60,6 +60,8 @@ class Signal:
     def __init__(self, timeline: Timeline, values: NDArray[Any], is_known: Flags) -> None:
         self._timeline, self._values = timeline, values
         self._frames = np.flatnonzero(is_known)
+        self._time_s = timeline.time_s[self._frames]
+        self._changes: dict[float, NDArray[Any]] = {}
         self.samples = timeline.samples(is_known)
 
     def at(self, frames: Indices, offset_s: float, span_s: float) -> NDArray[Any]:
@@ -69,23 +71,24 @@ class Signal:
             return np.full((len(frames), *self._values.shape[1:]), np.nan, self._values.dtype)
         wanted_s = timeline.time_s[frames] + offset_s
         slack_s = SLACK * min(timeline.period_s, STEP_S) if offset_s else 0
-        later = np.searchsorted(timeline.time_s[self._frames], wanted_s - slack_s)
-        after = self._frames[np.minimum(later, len(self._frames) - 1)]
-        late_s = timeline.time_s[after] - wanted_s
-        is_exact = np.abs(late_s) < 1e-6
-        before = np.where(is_exact, after, self._frames[np.clip(later - 1, 0, len(self._frames) - 1)])
-        apart_s = timeline.time_s[after] - timeline.time_s[before]
+        later = self._time_s.searchsorted(wanted_s - slack_s)
+        after = self._frames.take(later, mode="clip")
+        after_s, stretch = timeline.time_s[after], timeline.stretch[frames]
+        is_exact = np.abs(after_s - wanted_s) < 1e-6
+        is_known = timeline.stretch[after] == stretch
+        before = np.where(is_exact, after, self._frames.take(later - 1, mode="clip"))
+        apart_s = after_s - timeline.time_s[before]
         widest_s = min(COARSEST * span_s, max(COARSEST * STEP_S, LATE * timeline.period_s))
-        is_known = is_exact | (apart_s > 0) & (apart_s <= widest_s)
-        for end in (before, after):
-            is_known &= timeline.stretch[end] == timeline.stretch[frames]
-        back = np.maximum(late_s / np.maximum(apart_s, 1e-6), -SLACK)
-        back = np.where(is_known, back, np.nan).reshape(-1, *[1] * (self._values.ndim - 1))
-        values: NDArray[Any] = self._values[after] + (self._values[before] - self._values[after]) * back
+        is_known &= is_exact | (apart_s > 0) & (apart_s <= widest_s) & (timeline.stretch[before] == stretch)
+        back = np.maximum((after_s - wanted_s) / np.maximum(apart_s, 1e-6), -SLACK)
+        values: NDArray[Any] = self._values[before]
+        values -= (last := self._values[after])
+        values *= np.where(is_known, back, np.nan).reshape(-1, *[1] * (values.ndim - 1))
+        values += last
         return values
 
-    def change(self, span_s: float, frames: Indices | None = None) -> NDArray[Any]:
+    def change(self, span_s: float) -> NDArray[Any]:
         """Over the time that follows each sample."""
-        frames = self.samples if frames is None else frames
-        change: NDArray[Any] = self.at(frames, span_s, span_s) - self.at(frames, 0, span_s)
-        return change
+        if span_s not in self._changes:
+            self._changes[span_s] = self.at(self.samples, span_s, span_s) - self._values[self.samples]
+        return self._changes[span_s]

@@ -6,11 +6,11 @@ import numpy as np
 
 from tracker.analysis.features.eigenworms import built_in_eigenworms
 from tracker.analysis.features.motion import Motion
-from tracker.analysis.features.shape import Shape, length_um, tangent_angles_rad
+from tracker.analysis.features.shape import HEAD, TAIL, Shape, length_um, mean, tangent_angles_rad
 from tracker.analysis.features.spells import Spells
 from tracker.analysis.features.states import SLOWEST_LENGTHS_PER_S, State, States, in_omega, travel_states
 from tracker.analysis.features.timeline import COARSEST, STEP_S, Indices, Signal, Timeline
-from tracker.analysis.track import POINTS, Flags, Reals, Track
+from tracker.analysis.track import Flags, Reals, Track
 
 NOMINAL_LENGTH_UM = 1000  # sets the thresholds for a track that has no midlines
 
@@ -28,7 +28,7 @@ class Worm:
         is_placed = np.isfinite(track.centroid_um)
         self.path = Signal(self.timeline, track.centroid_um, is_placed)
         self.body = Signal(self.timeline, track.midline_um, self.has_head)
-        self.centre = Signal(self.timeline, track.midline_um.mean(axis=1), self.has_head & is_placed)
+        self.centre = Signal(self.timeline, mean(track.midline_um), self.has_head & is_placed)
         self.frames = self.timeline.samples(self.has_midline)
 
     @cached_property
@@ -46,21 +46,23 @@ class Worm:
     def angles_rad(self) -> Reals:
         return tangent_angles_rad(self.headed.points_um)
 
-    def along(self, profile: Reals | None, headed: bool = False) -> Reals:
-        """The samples of something measured at each point of the midline."""
-        frames = self.body.samples if headed else self.frames
-        return np.full((len(frames), POINTS), np.nan) if profile is None else profile[frames]
+    def along(self, profile: Reals | None, part: slice, from_head: bool = False) -> Reals:
+        """The samples of something measured at each point of the midline. An end needs the head known."""
+        frames = self.body.samples if from_head or part in (HEAD, TAIL) else self.frames
+        return np.full((len(frames), 1), np.nan) if profile is None else profile[frames, part]
 
     @cached_property
     def area_um2(self) -> Reals:
         area_um2 = self.track.area_um2
         return np.full(len(self.frames), np.nan) if area_um2 is None else area_um2[self.frames]
 
-    def motion(self, span_s: float) -> Motion:
-        """In the time that follows each sample with a head."""
-        frames = self.body.samples
+    def motion(self, span_s: float, starts: Indices | None = None) -> Motion:
+        """In the time that follows some frames with a head; by default, each such sample."""
+        frames = self.body.samples if starts is None else starts
+        before = self.headed if starts is None else Shape(self.track.midline_um[starts])
         after = Shape(self.body.at(frames, span_s, span_s))
-        return Motion(self.headed, after, self.centre.change(span_s, frames), span_s)
+        shift_um = self.centre.at(frames, span_s, span_s) - self.centre.at(frames, 0, span_s)
+        return Motion(before, after, shift_um, span_s)
 
     @cached_property
     def step(self) -> Motion:
@@ -73,18 +75,22 @@ class Worm:
     def travel(self) -> States:
         return travel_states(self.time_s(self.body.samples), self.step.crawl_lengths_per_s)
 
-    def spells(self, state: State) -> Spells:
+    def _spells(self, state: State) -> Spells:
         return Spells(self.time_s(self.body.samples), self.travel == state, self.travel != State.UNKNOWN)
 
     @cached_property
+    def forward_runs(self) -> Spells:
+        return self._spells(State.FORWARD)
+
+    @cached_property
     def reversals(self) -> Spells:
-        return self.spells(State.BACKWARD)
+        return self._spells(State.BACKWARD)
 
     @cached_property
     def pauses(self) -> Spells:
         """They need no head, so a track without one has them from its centroid."""
         if self.travel.any():
-            return self.spells(State.PAUSE)
+            return self._spells(State.PAUSE)
         speed = np.abs(self.path.change(STEP_S)) / STEP_S / self.size_um
         return Spells(self.time_s(self.path.samples), speed <= SLOWEST_LENGTHS_PER_S, np.isfinite(speed))
 

@@ -1,5 +1,6 @@
 """Tracks whose truth is known: the simulator's worm with no camera, and a drawn wave."""
 
+import json
 from dataclasses import fields, replace
 
 import numpy as np
@@ -59,3 +60,21 @@ def blanked(track, is_lost):
         centroid_um=np.where(is_lost, np.nan, track.centroid_um),
         midline_um=np.where(is_lost[:, None], np.nan, track.midline_um),
     )
+
+
+def write_wcon(path, *tracks, head="L", strain="N2", unit="um", **more):
+    """As another tracker would: midlines alone, with ids from 1."""
+    data = [
+        {"id": str(number), "t": track.time_s.tolist(), "head": head}
+        | {"x": track.midline_um.real.round(2).tolist(), "y": track.midline_um.imag.round(2).tolist()}
+        for number, track in enumerate(tracks, 1)
+    ]
+    content = {"units": {"t": "s", "x": unit, "y": unit}, "metadata": {"strain": strain}, "data": data}
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(content | more), "utf-8")
+    return path
+
+
+def steady(duration_s=12, speed_um_per_s=200, rate_hz=2):
+    time_s = np.arange(0, duration_s, 1 / rate_hz)
+    return waving(time_s, speed_um_per_s * time_s)
