@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BufferedReader
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -157,14 +158,17 @@ class Recording:
 
     def crops(self, indices: Iterable[int]) -> Iterator[Image | None]:
         """`crop` of each of these frames in turn, which is quicker when they lie close together."""
-        start, table = -_INDEX_ROWS, {}
-        for frame in map(self._frame, indices):
-            if not start <= frame < start + _INDEX_ROWS:
-                start = frame - frame % _INDEX_ROWS
-                rows = slice(start, start + _INDEX_ROWS)
+        for block, group in groupby(map(self._frame, indices), lambda frame: frame // _INDEX_ROWS):
+            start = block * _INDEX_ROWS
+            with self._reading():
+                columns = (
+                    self._source.crops[name][start : start + _INDEX_ROWS] for name in ImageEntry._fields
+                )
+                rows = list(zip(*(column.tolist() for column in columns), strict=True))
+            for frame in group:
                 with self._reading():
-                    table = {name: self._source.crops[name][rows] for name in ImageEntry._fields}
-            yield self._image(table, frame - start, frame)
+                    image = self._decoded(ImageEntry(*rows[frame - start]), frame)
+                yield image
 
     @cached_property
     def full_frame_indices(self) -> tuple[int, ...]:
@@ -239,10 +243,12 @@ class Recording:
 
     def _image(self, table: _Table, index: int, frame: int) -> Image | None:
         with self._reading():
-            entry = ImageEntry(*(int(table[name][index]) for name in ImageEntry._fields))
-            # A damaged size must not make us read the whole log into memory.
-            size_bytes = min(entry.size_bytes, entry.height_px * entry.width_px * entry.bytes_per_px)
-            return images.decode(self._source.read(entry.offset_bytes, size_bytes), entry, frame)
+            return self._decoded(ImageEntry(*(int(table[name][index]) for name in ImageEntry._fields)), frame)
+
+    def _decoded(self, entry: ImageEntry, frame: int) -> Image | None:
+        # A damaged size must not make us read the whole log into memory.
+        size_bytes = min(entry.size_bytes, entry.height_px * entry.width_px * entry.bytes_per_px)
+        return images.decode(self._source.read(entry.offset_bytes, size_bytes), entry, frame)
 
     def _reading(self) -> AbstractContextManager[None]:
         if not self._close.alive:

@@ -73,5 +73,20 @@ def resampled(line: Points) -> Points:
 
 
 @compiled
+def evened(values: Reals, line: Points) -> Reals:
+    """Values at the points of a line, carried over to those of the line resampled."""
+    result, spacing = values.copy(), length_of(line) / (POINTS - 1)
+    passed, i = 0.0, 1
+    for segment in range(POINTS - 1):
+        span = size(line[segment + 1] - line[segment]) + 1e-12
+        while i < POINTS - 1 and i * spacing <= passed + span:
+            share = (i * spacing - passed) / span
+            result[i] = values[segment] + (values[segment + 1] - values[segment]) * share
+            i += 1
+        passed += span
+    return result
+
+
+@compiled
 def heading_at(line: Points, i: int) -> complex:
     return unit(line[min(i + 1, POINTS - 1)] - line[max(i - 1, 0)])

@@ -1,5 +1,6 @@
 """The crops of some frames, read as they are needed."""
 
+import cmath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -9,7 +10,6 @@ from drivers.camera import Image
 from tracker.analysis.posture.look import Look, look_of
 from tracker.analysis.posture.tracing import Sight, picture_of, sight_of
 from tracker.analysis.track import Flags, Points, Reals
-from tracker.finding.found import Point
 
 LOOK_FRAMES = 600  # the look is measured anew after this many, since a worm grows and a lamp drifts
 LOOK_SAMPLES = 5
@@ -37,17 +37,17 @@ class Film:
             self._looks[block] = self._look_from(max(min(block * LOOK_FRAMES, len(self) - LOOK_FRAMES), 0))
         return self._looks[block]
 
-    def near_px(self, row: int) -> Point | None:
+    def near_px(self, row: int) -> complex | None:
         point = complex(self.centroid_px[row])
-        return None if point != point else (point.real, point.imag)
+        return point if cmath.isfinite(point) else None
 
     def sights(self, rows: list[int], working_width_px: float) -> Iterator[tuple[int, Sight]]:
         """Of those rows in which a body shows."""
         for row, crop in zip(rows, self.crops(rows), strict=True):
-            look = None if crop is None else self.look_at(row)
-            if crop is not None and look is not None:
-                if sight := sight_of(crop, self.method, look, working_width_px, self.near_px(row)):
-                    yield row, sight
+            if crop is None or (look := self.look_at(row)) is None:
+                continue
+            if sight := sight_of(crop, self.method, look, working_width_px, self.near_px(row)):
+                yield row, sight
 
     def _look_from(self, start: int) -> Look | None:
         rows = start + np.flatnonzero(self.is_found[start : start + LOOK_FRAMES])

@@ -3,27 +3,31 @@
 import math
 from collections.abc import Iterable
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
 
 from drivers.camera import Image
+from tracker.analysis.posture.pixels import likeliest_piece
 from tracker.finding import segment
-from tracker.finding.found import Box, Bytes, Patch, Point
-from tracker.finding.lighting import even_out, shrink
-from tracker.finding.shape import Piece, pieces, ribbon
+from tracker.finding.found import Box, Bytes
+from tracker.finding.lighting import _background, shrink, square
+from tracker.finding.shape import pieces, ribbon
 from tracker.finding.window import step_for
 
-CROP_WIDTHS = 11  # a crop's longer side is at most about this many widths of the tightest coil
-OFF_CENTRE = 0.15  # of the crop's longer side; a piece this far from where the worm should be counts half
+CROP_WIDTHS = 11  # a crop's longer side is at least about this many widths, even round a tight coil
 SMALLEST_CROP_PX = 4
+PALEST_SHARE, DEEPEST_TRACK_SHARE = 0.25, 0.62  # of the body's contrast
+TRACK_SQUARE_WIDTHS = 1.5  # more thin lines than a tail and some dust make
+TRACK_PEAKS = 1.9  # the darkest parts of a track against the rest
 
 
 class Look(NamedTuple):
     bright: bool
     width_px: float  # the mean along the body
     contrast: float  # of its stronger parts, 0 to 255
+    palest_share: float  # of that; what is paler is agar, or a track
 
 
 def look_of(crops: Iterable[Image]) -> Look | None:
@@ -32,25 +36,18 @@ def look_of(crops: Iterable[Image]) -> Look | None:
     if not looks:
         return None
     bright = 2 * sum(look.bright for look in looks) > len(looks)
-    _, widths_px, contrasts = zip(*(look for look in looks if look.bright == bright), strict=True)
-    return Look(bright, median(widths_px), median(contrasts))
+    _, widths_px, contrasts, shares = zip(*(look for look in looks if look.bright == bright), strict=True)
+    return Look(bright, median(widths_px), median(contrasts), sorted(shares)[len(shares) * 2 // 3])
 
 
-def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Patch:
-    """The crop, shrunk and evened out. The body may lie along its edge."""
-    grey = shrink(crop, Box.of_frame(crop.shape), step_px)
-    return Patch(even_out(grey.pixels, width_px / step_px, bright, at_edge=True), grey.box)
-
-
-def likeliest(found: list[Piece], shape: tuple[int, ...], near_px: Point | None = None) -> Piece:
-    """A crop is cut round its worm, so that is the large piece in the middle."""
-    middle_px = near_px or Box.of_frame(shape).middle_px
-
-    def merit(piece: Piece) -> float:
-        off_centre = math.dist(piece.box.middle_px, middle_px) / (OFF_CENTRE * max(shape))
-        return piece.area_px / (1 + off_centre**2)
-
-    return max(found, key=merit)
+def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Bytes:
+    """The shrunk crop's contrast with the agar, 0 to 255. The body may lie along its edge."""
+    rows, columns = crop.shape
+    grey = shrink(crop, Box(0, 0, columns - columns % step_px, rows - rows % step_px), step_px).pixels
+    agar = _background(grey, width_px / step_px, bright, at_edge=True)
+    if bright:  # scattered light adds to the agar's, where absorption multiplies it
+        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / max(int(grey.max()), 1)))
+    return cast(Bytes, cv2.divide(cv2.subtract(agar, grey), agar, scale=255))
 
 
 def _look_in(crop: Image) -> Look | None:
@@ -64,19 +61,26 @@ def _look_in(crop: Image) -> Look | None:
 
 def _measure(crop: Image, bright: bool, width_px: float, agar: float) -> tuple[float, Look | None]:
     """With how far the body stands out from the crop's border, which the agar inside a coil does not."""
-    contrast = contrast_of(crop, bright, width_px, max(step_for(width_px) * 2 // 3, 1))
-    mask = _strong_parts(contrast.pixels)
-    if not (found := pieces(mask)):
-        return 0, None
-    piece = likeliest(found, mask.shape)
-    body = piece.cut_from(mask)
-    level = sum(segment.statistics(contrast.pixels[piece.box.slices], body))
-    grey = cv2.resize(crop, mask.shape[::-1], interpolation=cv2.INTER_NEAREST)[piece.box.slices]
-    standing_out = (cv2.mean(grey, body)[0] - agar) * (1 if bright else -1)
-    _, width = ribbon(piece.area_px, piece.perimeter_px)
-    return standing_out * math.sqrt(piece.area_px), Look(bright, width * contrast.scale, min(level, 255))
-
-
-def _strong_parts(contrast: Bytes) -> Bytes:
+    step_px = min(step_for(0.8 * width_px), min(crop.shape) // SMALLEST_CROP_PX)
+    contrast = contrast_of(crop, bright, width_px, step_px)
     limit, _ = cv2.threshold(contrast, 0, 255, cv2.THRESH_OTSU)
-    return segment.above(contrast, max(limit, segment.FAINTEST))
+    strong = segment.above(contrast, max(limit, segment.FAINTEST))
+    body, area, _, _ = likeliest_piece(strong, complex(*Box.of_frame(strong.shape).middle_px))
+    if not area:
+        return 0, None
+    level = min(sum(segment.statistics(contrast, body)), 255)
+    grey = cv2.resize(crop, body.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    standing_out = (cv2.mean(grey, body)[0] - agar) * (1 if bright else -1)
+    _, width = ribbon(area, pieces(body)[0].perimeter_px)
+    look = Look(bright, width * step_px, level, _palest_share(contrast, level, width))
+    return standing_out * math.sqrt(area), look
+
+
+def _palest_share(contrast: Bytes, level: float, width_px: float) -> float:
+    """A pale head is kept, unless the walls of tracks are as strong. They are thinner than any head."""
+    is_thin = contrast // 2 > cv2.morphologyEx(contrast, cv2.MORPH_OPEN, square(3))
+    is_apart = segment.near(segment.above(contrast, segment.CORE_SHARE * level), 1) == 0
+    lines = np.sort(contrast[is_thin & is_apart])[::-1]
+    rank = int(TRACK_SQUARE_WIDTHS * width_px**2)
+    track = float(lines[rank]) / level if rank < len(lines) else 0
+    return min(max(TRACK_PEAKS * track, PALEST_SHARE), DEEPEST_TRACK_SHARE)

@@ -7,17 +7,19 @@ import numpy as np
 
 from drivers.camera import Image
 from drivers.errors import InputError
-from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, likeliest, look_of
-from tracker.analysis.track import Flags, Points
+from tracker.analysis.posture.look import DEEPEST_TRACK_SHARE, SMALLEST_CROP_PX, Look, contrast_of, look_of
+from tracker.analysis.posture.pixels import likeliest_piece
+from tracker.analysis.track import Flags
 from tracker.finding import segment
-from tracker.finding.found import Bytes, Point
+from tracker.finding.found import Bytes
 from tracker.finding.lighting import square
-from tracker.finding.shape import pieces
 
 Method = Literal["auto", "published"]
 
 ROUGH_WIDTH_PX, FINE_WIDTH_PX = 5, 8  # a crop is shrunk until the body is about this wide
 EDGE_SHARE = 0.45  # of the contrast just inside it, at the outline
+THINNEST_OPENED_PX = 4
+CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 SMALLEST_HOLE_SQUARE_WIDTHS = 0.05
 GUT_SHARE = 0.4  # of the body's contrast; a hole that is nowhere paler is a part of the body
 
@@ -27,16 +29,15 @@ class Shape(NamedTuple):
 
     mask: Bytes  # 255 on the body
     contrast: Bytes
-    step_px: complex  # crop pixels to one of these, in x and y
+    step_px: int  # crop pixels to one of these
     has_hole: bool
+    centroid_px: complex  # in the crop
+    area_px: float
 
     @property
-    def scale(self) -> float:
-        return float((self.step_px.real * self.step_px.imag) ** 0.5)
-
-    def in_crop(self, points: Points) -> Points:
-        x, y = self.step_px.real, self.step_px.imag
-        return np.asarray((points.real + 0.5) * x - 0.5 + 1j * ((points.imag + 0.5) * y - 0.5))
+    def origin_px(self) -> complex:
+        """Where the middle of its first pixel lies in the crop."""
+        return (self.step_px - 1) * (0.5 + 0.5j)
 
 
 def body_mask(crop: Image, method: str = "auto") -> Flags:
@@ -67,46 +68,49 @@ def published_mask(crop: Image) -> Flags:
     return np.asarray(labels == np.bincount(labels[labels > 0], minlength=2)[1:].argmax() + 1)
 
 
-def full_mask(crop: Image, look: Look | None, near_px: Point | None = None) -> Flags:
+def full_mask(crop: Image, look: Look | None, near_px: complex | None = None) -> Flags:
     """At the crop's own size."""
-    shape = look and shape_of(crop, look, FINE_WIDTH_PX, near_px)
-    if not shape:
-        return np.zeros(crop.shape, bool)
-    if shape.mask.shape == crop.shape:
-        return shape.mask > 0
-    cover = segment.coverage(shape.contrast, shape.mask) & segment.near(shape.mask, 1)
-    cover = cv2.max(cover, cv2.erode(shape.mask, square(3)))
-    return np.asarray(cv2.resize(cover, crop.shape[::-1]) > 127)
+    mask = np.zeros(crop.shape, bool)
+    if look and (shape := shape_of(crop, look, FINE_WIDTH_PX, near_px)):
+        cover = shape.mask
+        if shape.step_px > 1:
+            rim = segment.coverage(shape.contrast, shape.mask) & segment.near(shape.mask, 1)
+            whole = rim | cv2.erode(shape.mask, square(3))
+            cover = cast(Bytes, cv2.resize(whole, None, fx=shape.step_px, fy=shape.step_px))
+        mask[: cover.shape[0], : cover.shape[1]] = cover > 127
+    return mask
 
 
-def shape_of(crop: Image, look: Look, working_width_px: float, near_px: Point | None = None) -> Shape | None:
-    """The body whose middle is near this point of the crop, outlined at half its contrast."""
+def shape_of(crop: Image, look: Look, working_width_px: float, near_px: complex | None) -> Shape | None:
+    """The body that lies near this point of the crop, or its middle, outlined at half its contrast."""
     step_px = max(round(look.width_px / working_width_px), 1)
     if min(crop.shape) < max(SMALLEST_CROP_PX, 2 * step_px):
         return None
-    patch = contrast_of(crop, look.bright, look.width_px, step_px)
-    contrast, width_px = patch.pixels, look.width_px / step_px
+    contrast, width_px = contrast_of(crop, look.bright, look.width_px, step_px), look.width_px / step_px
     edge = cv2.convertScaleAbs(segment.near(contrast, 0.3 * width_px), alpha=EDGE_SHARE)
-    mask = segment.bodies(contrast, look.contrast, width_px, strict=False)
-    mask &= cast(Bytes, cv2.compare(contrast, edge, cv2.CMP_GT))
-    if not (found := pieces(mask, 3 * width_px)):
+    pale = segment.above(contrast, look.palest_share * look.contrast)
+    if width_px > THINNEST_OPENED_PX:  # a pale head is broad, and a scratch or a drawn line is not
+        strong = segment.above(contrast, DEEPEST_TRACK_SHARE * look.contrast)
+        pale = cv2.morphologyEx(pale, cv2.MORPH_OPEN, CROSS) | strong
+    mask = pale & cast(Bytes, cv2.compare(contrast, edge, cv2.CMP_GT))
+    near_px = complex(*crop.shape[::-1]) / 2 if near_px is None else near_px
+    body, area, centroid, holes = likeliest_piece(mask, near_px / step_px)
+    if area < width_px**2:
         return None
-    piece = likeliest(found, mask.shape, near_px and (near_px[0] / step_px, near_px[1] / step_px))
-    body = np.zeros_like(mask)
-    body[piece.box.slices] = piece.cut_from(mask)
-    has_hole = _fill_false_holes(body, contrast, look.contrast, width_px)
-    return Shape(body, contrast, complex(*patch.step_px), has_hole)
+    has_hole = holes > 0 and _fill_false_holes(body, contrast, look, width_px)
+    centroid_px = (centroid + 0.5 + 0.5j) * step_px - (0.5 + 0.5j)
+    return Shape(body, contrast, step_px, has_hole, centroid_px, area * step_px**2)
 
 
-def _fill_false_holes(body: Bytes, contrast: Bytes, level: float, width_px: float) -> bool:
+def _fill_false_holes(body: Bytes, contrast: Bytes, look: Look, width_px: float) -> bool:
     """Specks and a pale gut. Returns whether a true hole is left."""
-    outlines, _ = cv2.findContours(body, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    count, gaps = cv2.connectedComponents(np.pad(~body, 1, constant_values=255), connectivity=4)
     has_hole = False
-    for outline in outlines[:-1]:  # the outer one comes last
-        hole = cv2.fillPoly(np.zeros_like(body), [outline], 255) & ~body
-        is_speck = cv2.countNonZero(hole) < SMALLEST_HOLE_SQUARE_WIDTHS * width_px**2
-        if is_speck or cv2.minMaxLoc(contrast, hole)[0] > GUT_SHARE * level:
-            body |= hole
+    for label in range(2, count):  # the first is the agar round the body
+        hole = gaps[1:-1, 1:-1] == label
+        is_speck = hole.sum() < SMALLEST_HOLE_SQUARE_WIDTHS * width_px**2
+        if is_speck or contrast[hole].min() > GUT_SHARE * look.contrast:
+            body[hole] = 255
         else:
             has_hole = True
     return has_hole

@@ -41,6 +41,9 @@ class Postures:
     def has_midline(self) -> Flags:
         return np.asarray(np.isfinite(self.midline_px[:, 0]))
 
+    def has_midline_at(self, row: int) -> bool:
+        return bool(np.isfinite(self.midline_px[row, 0]))
+
     def rows(self, chosen: range) -> "Postures":
         return Postures(*(getattr(self, field.name)[np.asarray(chosen, int)] for field in fields(self)))
 
@@ -51,3 +54,11 @@ class Postures:
     def drop_midlines(self, rows: Flags) -> None:
         self.midline_px[rows] = complex(np.nan, np.nan)
         self.width_px[rows] = self.brightness[rows] = np.nan
+        self.head_is_known[rows] = False
+
+    def take_areas_from_widths(self) -> None:
+        """And centroids, where there is a midline. They are finer than those of a mask."""
+        rows, totals_px = self.has_midline, self.width_px.sum(axis=1)
+        spacing_px = np.abs(self.midline_px[:, 1] - self.midline_px[:, 0])
+        self.area_px[rows] = (totals_px * spacing_px)[rows]
+        self.centroid_px[rows] = np.einsum("ij,ij->i", self.midline_px, self.width_px)[rows] / totals_px[rows]

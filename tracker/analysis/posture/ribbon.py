@@ -4,23 +4,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.posture.compiling import compiled
-from tracker.analysis.posture.curves import heading_at, resampled, smoothed, unit
+from tracker.analysis.posture.curves import evened, heading_at, resampled, smoothed, unit
 from tracker.analysis.track import POINTS, Points, Reals
 from tracker.finding.found import Bytes
 
 Picture = NDArray[np.uint16]
 
-ROUNDS = 3
+ROUNDS = 2
 SAMPLES = 12  # to a mean width
 REACH = 2 * SAMPLES  # to each side of the midline
-TIP_SAMPLES = 5  # a tip ends where it has lost half its contrast over this many
-FAINTEST_SHARE = 0.14  # of the body's contrast, at a tip
+TIP_SAMPLES, TIP_SHARE = 12, 0.5  # a tip ends where its contrast has fallen to this share within so many
+TIP_REACH = 3 * SAMPLES
 AGAR_SHARE = 0.15  # of the body's contrast; agar has less
 
 
 @compiled
 def agar_beside(
-    picture: Picture, contrast: Bytes, level: float, step_px: complex, line: Points, width_px: float
+    picture: Picture, contrast: Bytes, level: float, step_px: float, line: Points, width_px: float
 ) -> Reals:
     """The grey of the agar round each point."""
     sums, counts = np.zeros(POINTS), np.zeros(POINTS)
@@ -49,9 +49,10 @@ def centred(
     agar: Reals,
     sign: float,
     mask: Bytes,
-    step_px: complex,
+    step_px: float,
     line: Points,
     width_px: float,
+    palest_share: float,
     smoother: Reals,
 ) -> tuple[Points, Reals]:
     """The line moved to the middle of the body and drawn out to its tips, and the widths along it."""
@@ -62,21 +63,19 @@ def centred(
         for tip, inward in ((0, 1), (POINTS - 1, -1)):
             outward = unit(line[tip] - line[tip + 2 * inward])
             start = line[tip + inward]
-            floor = FAINTEST_SHARE * depth
-            reach_px = _to_tip(picture, agar[tip], sign, mask, step_px, start, outward, width_px, floor)
-            line[tip] = start + outward * reach_px
-        line = resampled(line)
-    return line, sections(picture, agar, sign, mask, step_px, line, width_px)[1]
+            line[tip] = _tip_from(picture, agar[tip], sign, start, outward, width_px, palest_share * depth)
+        uneven, line = line, resampled(line)
+    return line, evened(widths, uneven)
 
 
 @compiled
 def sections(
-    picture: Picture, agar: Reals, sign: float, mask: Bytes, step_px: complex, line: Points, width_px: float
+    picture: Picture, agar: Reals, sign: float, mask: Bytes, step_px: float, line: Points, width_px: float
 ) -> tuple[Points, Reals, float]:
     """The middle and width of the body across each point, at half its contrast there; its mean contrast."""
     middles, widths, depths = line.copy(), np.zeros(POINTS), np.empty(2 * REACH + 1)
     spacing_px, total = width_px / SAMPLES, 0.0
-    slack = int(1.5 * step_px.real / spacing_px) + 1  # how far off the mask's own outline may be
+    slack = int(1.5 * step_px / spacing_px) + 1  # how far off the mask's own outline may be
     for i in range(1, POINTS - 1):
         across = heading_at(line, i) * 1j * spacing_px
         first = last = 0
@@ -113,36 +112,39 @@ def _edge(depths: Reals, half: float, k: int, outermost: int, at_peak: int) -> f
 
 
 @compiled
-def _to_tip(
+def _tip_from(
     picture: Picture,
     agar: float,
     sign: float,
-    mask: Bytes,
-    step_px: complex,
-    start: complex,
+    point: complex,
     outward: complex,
     width_px: float,
     floor: float,
-) -> float:
-    """How far the body goes on from the start. It may pass the mask, which misses a thin tail."""
+) -> complex:
+    """Follows the body to its end, which may lie well past the mask's: that misses a thin tail."""
     spacing_px = width_px / SAMPLES
-    depths = np.empty(REACH + 2 * TIP_SAMPLES)
-    off_mask, before = 0, 0.0
+    depths = np.empty(TIP_SAMPLES + TIP_REACH)
+    point -= outward * (TIP_SAMPLES * spacing_px)
+    before = 0.0
     for k in range(len(depths)):
-        point = start + outward * ((k - TIP_SAMPLES) * spacing_px)
+        point += outward * spacing_px
         depths[k] = _depth_at(picture, agar, sign, point)
         limit = floor
         for j in range(max(k - TIP_SAMPLES, 0), k):
-            limit = max(limit, depths[j] / 2)
+            limit = max(limit, depths[j] * TIP_SHARE)
         excess = depths[k] - limit
-        if k > TIP_SAMPLES:
+        if k >= TIP_SAMPLES:
             if excess < 0:
-                return float(k - TIP_SAMPLES - (excess / (excess - before) if before > 0 else 1)) * spacing_px
-            off_mask += _shrunk_at(mask, step_px, point) <= 0
-            if off_mask > SAMPLES // 3:
-                break
+                return point - outward * (spacing_px * (excess / (excess - before) if before > 0 else 1))
+            total, moment = depths[k], 0.0
+            for aside in (-2, -1, 1, 2):
+                depth = max(_depth_at(picture, agar, sign, point + outward * 1j * aside * spacing_px), 0.0)
+                total, moment = total + depth, moment + depth * aside
+            drift = moment / (total + 1e-6)
+            point += outward * 1j * (0.5 * drift * spacing_px)
+            outward = unit(outward * complex(1, 0.1 * drift))
         before = excess
-    return (k - TIP_SAMPLES) * spacing_px
+    return point
 
 
 @compiled
@@ -172,9 +174,9 @@ def _depth_at(picture: Picture, agar: float, sign: float, point: complex) -> flo
 
 
 @compiled
-def _shrunk_at(shrunk: Bytes, step_px: complex, point: complex) -> int:
+def _shrunk_at(shrunk: Bytes, step_px: float, point: complex) -> int:
     """The pixel that holds this point of the crop; −1 beyond it."""
-    x, y = (point.real + 0.5) * (1 / step_px.real), (point.imag + 0.5) * (1 / step_px.imag)
+    x, y = (point.real + 0.5) * (1 / step_px), (point.imag + 0.5) * (1 / step_px)
     if not (0 <= x < shrunk.shape[1] - 1e-6 and 0 <= y < shrunk.shape[0] - 1e-6):
         return -1
     return int(np.int64(shrunk[np.uint32(y), np.uint32(x)]))

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from drivers.camera import Image
@@ -10,9 +9,8 @@ from tracker.analysis.posture import ribbon
 from tracker.analysis.posture.curves import length_of, resampled, smoothed, smoother_for
 from tracker.analysis.posture.look import Look
 from tracker.analysis.posture.mask import Shape, published_mask, shape_of
-from tracker.analysis.posture.spine import spine_of
+from tracker.analysis.posture.pixels import spine_of
 from tracker.analysis.track import Points, Reals
-from tracker.finding.found import Point
 
 
 class Trace(NamedTuple):
@@ -29,32 +27,44 @@ class Sight(NamedTuple):
     look: Look
     shape: Shape
 
-    def centroid_and_area(self) -> tuple[complex, float]:
-        moments = cv2.moments(self.shape.mask, binaryImage=True)
-        centroid = np.array(complex(moments["m10"], moments["m01"]) / moments["m00"])
-        return complex(self.shape.in_crop(centroid)), moments["m00"] * self.shape.scale**2
-
     def trace(self) -> Trace | None:
         """From end to end of the mask, which is right only if the body touches nothing."""
         shape, width_px = self.shape, self.look.width_px
-        spine = spine_of(shape.mask, width_px / shape.scale)
+        spine = spine_of(shape.mask, width_px / shape.step_px)
         if len(spine) < 4:
             return None
-        line = resampled(shape.in_crop(spine))
+        line = resampled(spine * shape.step_px + shape.origin_px)
         smoother = smoother_for(length_of(line))
         line = smoothed(line, smoother)
         agar = self._agar(self.picture, line)
         line, widths = ribbon.centred(
-            self.picture, agar, self._sign, shape.mask, shape.step_px, line, width_px, smoother
+            self.picture,
+            agar,
+            self._sign,
+            shape.mask,
+            float(shape.step_px),
+            line,
+            width_px,
+            self.look.palest_share,
+            smoother,
         )
         if self.picture is not self.crop:
             agar = self._agar(self.crop, line)
         return Trace(line, widths, ribbon.brightness_along(self.crop, agar, line, widths))
 
+    def reaches_edge(self, line: Points) -> bool:
+        rows, columns = self.crop.shape
+        return any(
+            min(tip.real, tip.imag, columns - 1 - tip.real, rows - 1 - tip.imag) < 1
+            for tip in line[:: len(line) - 1].tolist()
+        )
+
     def widths_along(self, line: Points) -> Reals:
         agar, shape = self._agar(self.picture, line), self.shape
         width_px = self.look.width_px
-        return ribbon.sections(self.picture, agar, self._sign, shape.mask, shape.step_px, line, width_px)[1]
+        return ribbon.sections(
+            self.picture, agar, self._sign, shape.mask, float(shape.step_px), line, width_px
+        )[1]
 
     def brightness_along(self, line: Points, widths: Reals) -> Reals:
         return ribbon.brightness_along(self.crop, self._agar(self.crop, line), line, widths)
@@ -65,7 +75,9 @@ class Sight(NamedTuple):
 
     def _agar(self, picture: ribbon.Picture, line: Points) -> Reals:
         shape, look = self.shape, self.look
-        return ribbon.agar_beside(picture, shape.contrast, look.contrast, shape.step_px, line, look.width_px)
+        return ribbon.agar_beside(
+            picture, shape.contrast, float(look.contrast), float(shape.step_px), line, look.width_px
+        )
 
 
 def picture_of(crop: Image, method: str) -> Image:
@@ -74,7 +86,7 @@ def picture_of(crop: Image, method: str) -> Image:
 
 
 def sight_of(
-    crop: Image, method: str, look: Look, working_width_px: float, near_px: Point | None
+    crop: Image, method: str, look: Look, working_width_px: float, near_px: complex | None
 ) -> Sight | None:
     picture = picture_of(crop, method)
     shape = shape_of(picture, look, working_width_px, near_px)

@@ -1,0 +1,49 @@
+"""Chooses one of the possible midlines in each frame, so that each follows from the one before."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.analysis.posture.curves import length_of
+from tracker.analysis.posture.linking import following
+from tracker.analysis.track import Points, Reals
+
+OTHER_LENGTHS = 0.05  # a midline whose points are this far off on average, either way round, is another
+
+
+class Options(NamedTuple):
+    time_s: float
+    lines: list[Points]
+    costs: list[float]
+
+
+def choose(frames: list[Options]) -> list[tuple[int, float]]:
+    """For each frame the best line, and how much more the best sequence through another one costs."""
+    changes = [
+        np.array(
+            [[following(a, b, after.time_s - before.time_s)[0] for b in after.lines] for a in before.lines]
+        )
+        for before, after in zip(frames, frames[1:], strict=False)
+    ]
+    own = [np.array(frame.costs) for frame in frames]
+    up_to = _cheapest(own, changes)
+    on_from = _cheapest(own[::-1], [change.T for change in reversed(changes)])[::-1]
+    return [
+        _best(frame.lines, before + after - costs)
+        for frame, before, after, costs in zip(frames, up_to, on_from, own, strict=True)
+    ]
+
+
+def _cheapest(own: list[Reals], changes: list[Reals]) -> list[Reals]:
+    """The least cost of all frames so far, for each line that the last may have."""
+    totals = own[:1]
+    for costs, change in zip(own[1:], changes, strict=True):
+        totals.append(costs + (totals[-1][:, None] + change).min(axis=0))
+    return totals
+
+
+def _best(lines: list[Points], totals: Reals) -> tuple[int, float]:
+    best, rows = int(totals.argmin()), np.array(lines)
+    apart = np.minimum(*(np.abs(rows[:, ::way] - rows[best]).mean(axis=1) for way in (1, -1)))
+    others = totals[apart > OTHER_LENGTHS * length_of(lines[best])]
+    return best, float(others.min(initial=np.inf) - totals[best])

@@ -1,0 +1,140 @@
+"""The ways in which the usual body could lie in one crop, where it touches itself or something else."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tracker.analysis.posture.curves import length_of, resampled
+from tracker.analysis.posture.search import Depths, chains_from
+from tracker.analysis.posture.settling import misfit, settled
+from tracker.analysis.posture.tracing import Sight
+from tracker.analysis.posture.usual import Body
+from tracker.analysis.track import POINTS, Points, Reals
+from tracker.finding.found import Bytes
+
+MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
+CHAIN_SHARE = 0.95  # of the length, since the mask may lack a thin tip
+MOST_CHAINS, WORSE_CHAIN_COST = 6, 10
+SAME_LENGTHS = 0.035  # midlines whose points are this near on average are one
+# Costs are in log odds.
+MISFIT_COST = 10  # for each square of the greatest width
+BEND_COST = 2.5  # for each square radian at a point
+LENGTH_SHARE, BRIGHTNESS_SHARE = 0.03, 0.07  # that cost a half
+WIDTH_SHARE = 0.2  # a width that is further from the usual is of two things together
+TOUCHING_PX = 0.5
+THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
+
+
+class Fit(NamedTuple):
+    midline_px: Points  # from the head
+    width_px: Reals
+    brightness: Reals
+    centroid_px: complex
+    area_px: float
+    cost: float
+    misfit: float  # the area in which it and the mask differ, as a share of the body's
+    is_touching: bool
+
+
+class Fitter:
+    """It works in the shrunk mask's pixels, with a margin."""
+
+    def __init__(self, sight: Sight, body: Body) -> None:
+        self._sight, self._body, self._step_px = sight, body, sight.shape.step_px
+        self._radii, self._length = body.width_px / (2 * self._step_px), body.length_px / self._step_px
+        self._width = 2 * float(self._radii.max())
+        x, y, width, height = cv2.boundingRect(sight.shape.mask)
+        margin = int(self._width) + 2
+        self._mask = np.pad(sight.shape.mask[y : y + height, x : x + width], margin)
+        self._origin_px = sight.shape.origin_px + complex(x - margin, y - margin) * self._step_px
+        self._depths = _depths_in(self._mask)
+        contours, _ = cv2.findContours(self._mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        self._outlines = [contour.astype(float).view(complex).ravel() for contour in contours]
+
+    @property
+    def is_thick(self) -> bool:
+        return bool(2 * self._depths.max() > THICK_WIDTHS * self._width)
+
+    def fits(self, hints_px: list[Points]) -> list[Fit]:
+        """The cheapest first. Hints are midlines that are thought to be near."""
+        starts = self._chains() + [(hint - self._origin_px) / self._step_px for hint in hints_px]
+        outline = np.concatenate([points[::2] for points in self._outlines])
+        radii = np.maximum(self._radii - 0.5, 0)  # an outline runs through the middles of pixels
+        lines = [settled(self._depths, outline, start, self._length, radii) for start in starts]
+        fits = sorted(map(self._judged, lines), key=lambda fit: fit.cost)
+        return [
+            fits[index] for index in _distinct([fit.midline_px for fit in fits], self._body.length_px / 3)
+        ]
+
+    def _chains(self) -> list[Points]:
+        """From each tip, taken as the head and as the tail."""
+        found = []
+        for tip, heading in self._tips():
+            for way in (1, -1):
+                radii = self._radii[:: 2 * way].copy()
+                link = CHAIN_SHARE * self._length / (len(radii) - 1)
+                chains, costs = chains_from(self._depths, tip, heading, link, radii)
+                found += zip(costs.tolist(), chains[:, ::way], strict=True)
+        found.sort(key=lambda chain: chain[0])
+        good = [chain for cost, chain in found if cost < found[0][0] + WORSE_CHAIN_COST]
+        return [resampled(good[index].copy()) for index in _distinct(good, self._length)[:MOST_CHAINS]]
+
+    def _tips(self) -> list[tuple[complex, complex]]:
+        """The sharpest corners of the outline, and the way into the body from each."""
+        arm, corners = max(round(0.8 * self._width), 2), []
+        for points in (points for points in self._outlines if len(points) > 3 * arm):
+            back, ahead = np.roll(points, arm) - points, np.roll(points, -arm) - points
+            angles = np.angle(ahead * back.conj()) % (2 * np.pi)  # inside the body
+            angles = np.where(angles > 6, 0, angles)  # the two sides of a line one pixel wide
+            corners += [
+                (angles[i], points[i], back[i] + ahead[i]) for i in np.flatnonzero(angles < BLUNTEST_TIP_RAD)
+            ]
+        tips: list[tuple[complex, complex]] = []
+        for _, point, inward in sorted(corners, key=lambda corner: corner[0]):
+            if inward and all(abs(point - tip) > 0.8 * arm for tip, _ in tips):
+                tips.append((complex(point), complex(inward / abs(inward))))
+        return tips[:MOST_TIPS]
+
+    def _judged(self, line: Points) -> Fit:
+        body, line_px = self._body, line * self._step_px + self._origin_px
+        bare, off, under, centroid = misfit(self._depths, line, self._radii)
+        brightness = self._sight.brightness_along(line_px, body.width_px)
+        paleness = np.abs(brightness / (brightness.mean() + 1e-9) - body.brightness).clip(max=0.3)[1:-1]
+        steps = line[1:] - line[:-1]
+        bends = np.angle(steps[1:] * steps[:-1].conj())
+        stretch = length_of(line) / self._length - 1
+        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bends @ bends
+        cost += ((stretch / LENGTH_SHARE) ** 2 + paleness @ paleness / POINTS / BRIGHTNESS_SHARE**2) / 2
+        measured_px = self._sight.widths_along(line_px)
+        is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
+        return Fit(
+            line_px,
+            np.where(is_free, measured_px, body.width_px),
+            brightness,
+            centroid * self._step_px + self._origin_px,
+            under * self._step_px**2,
+            float(cost),
+            (bare + off) / (2 * self._radii.mean() * self._length) + max(abs(stretch) - LENGTH_SHARE, 0),
+            _touches_itself(line, self._radii),
+        )
+
+
+def _depths_in(mask: Bytes) -> Depths:
+    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
+    return np.asarray(inward - outward - np.where(mask, np.float32(0.4), np.float32(-0.4)), np.float32)
+
+
+def _distinct(lines: list[Points], length_px: float) -> list[int]:
+    """Those that are like no earlier one."""
+    left, kept, rows = np.arange(len(lines)), [], np.array(lines)
+    while len(left):
+        kept.append(int(left[0]))
+        left = left[np.abs(rows[left] - rows[left[0]]).mean(axis=1) > SAME_LENGTHS * length_px]
+    return kept
+
+
+def _touches_itself(line: Points, radii: Reals) -> bool:
+    reach = radii[:, None] + radii + TOUCHING_PX
+    along = np.arange(POINTS) * abs(line[1] - line[0])
+    return bool(((np.abs(line[:, None] - line) < reach) & (along[:, None] - along > 3.5 * radii.max())).any())

@@ -1,0 +1,104 @@
+"""Walks over the pixels of a mask. Each has a number in a copy with an empty margin all round."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.track import Points
+from tracker.finding.found import Bytes
+
+Whole = NDArray[np.int32]
+
+OFF_CENTRE = 0.15  # of the mask's longer side; a piece this far from where the worm should be counts half
+
+
+@compiled
+def likeliest_piece(mask: Bytes, near_px: complex) -> tuple[Bytes, int, complex, int]:
+    """The large piece near this point: its own mask, area, centroid and number of holes."""
+    steps, pixels, stride = _numbered(mask)
+    order, used = np.empty(len(pixels), np.int32), 0
+    best_merit, first, area, centroid = 0.0, 0, 0, 0j
+    for start in pixels:
+        if steps[start] == 1:
+            count = _spread(steps, stride, np.int64(start), order[used:], np.int64(1))
+            middle = 0j
+            for pixel in order[used : used + count]:
+                middle += _point(pixel, stride) * (1 / count)
+            merit = count / (1 + (abs(middle - near_px) / (OFF_CENTRE * max(mask.shape[0], stride))) ** 2)
+            if merit > best_merit:
+                best_merit, first, area, centroid = merit, used, count, middle
+            used += count
+    body, euler = np.zeros(mask.shape, np.uint8), 0
+    for pixel in order[first : first + area]:
+        point = _point(pixel, stride)
+        body[int(point.imag), int(point.real)] = 255
+        # Each piece has one more top left corner than inner ones, less one for each hole.
+        left, up = steps[pixel - 1] > 0, steps[pixel - stride] > 0
+        up_left, up_right = steps[pixel - stride - 1] > 0, steps[pixel - stride + 1] > 0
+        euler += int(not (left or up or up_left)) - int(up_right and not up)
+    return body, area, centroid, 1 - euler
+
+
+@compiled
+def spine_of(mask: Bytes, width_px: float) -> Points:
+    """The middles of slices across one piece, from one end to the other. It stops short of both."""
+    steps, order, stride = _numbered(mask)
+    # The pixel furthest from any other is an end, and the one furthest from that is the other end.
+    last = np.int64(order[0])
+    from_first = steps
+    for _ in range(3):
+        from_first = steps.copy()
+        _spread(steps, stride, last, order, np.int64(steps[last]))
+        last = np.int64(order[-1])
+    first, last = last, np.int64(order[0])
+    span = from_first[last] - from_first[first]
+    slices = max(int(1.5 * span / width_px), 4)
+    sums, counts = np.zeros(slices, np.complex128), np.zeros(slices, np.int32)
+    for pixel in order:
+        along = from_first[pixel] - from_first[first] - steps[pixel] + steps[last] + span
+        index = min(max(int(along * slices / (2 * span + 1)), 0), slices - 1)
+        sums[index] += _point(pixel, stride)
+        counts[index] += 1
+    filled = 0
+    for index in range(slices):
+        if counts[index]:
+            sums[filled] = sums[index] * (1 / counts[index])
+            filled += 1
+    return sums[:filled]
+
+
+@compiled
+def _numbered(mask: Bytes) -> tuple[Whole, Whole, int]:
+    """The copy, with 1 on the mask; the numbers of those pixels; and the length of a row."""
+    rows, columns = mask.shape
+    stride, count = columns + 2, 0
+    steps, pixels = np.zeros((rows + 2) * stride, np.int32), np.empty(rows * columns, np.int32)
+    for y in range(rows):
+        for x in range(columns):
+            if mask[y, x]:
+                pixels[count] = (y + 1) * stride + x + 1
+                steps[pixels[count]] = 1
+                count += 1
+    return steps, pixels[:count], stride
+
+
+@compiled
+def _spread(steps: Whole, stride: int, start: int, order: Whole, highest: int) -> int:
+    """Counts the steps from the start to each pixel joined to it, on from the highest count so far."""
+    steps[start], order[0] = highest + 1, start
+    done, count = 0, 1
+    while done < count:
+        pixel = order[done]
+        done += 1
+        for row in range(pixel - stride, pixel + stride + 1, stride):
+            for other in range(row - 1, row + 2):
+                if 0 < steps[np.uint32(other)] <= highest:
+                    steps[other], order[count] = steps[pixel] + 1, other
+                    count += 1
+    return count
+
+
+@compiled
+def _point(pixel: np.int32, stride: int) -> complex:
+    y = int((pixel + 0.5) * (1 / stride))
+    return complex(pixel - y * stride - 1, y - 1)

@@ -1,0 +1,91 @@
+"""The worm's usual size and looks, from the frames that show it plainly."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from tracker.analysis.posture.curves import lengths
+from tracker.analysis.posture.postures import Postures
+from tracker.analysis.track import Flags, Reals
+
+WINDOW_S, FEWEST_FRAMES, MOST_FRAMES = 5, 21, 151  # over which the size is taken; a worm can contract
+PROFILE_FRAMES = 500
+SLENDER_SHARE = 0.75  # of what the slenderer frames have; a body folded in two has a quarter
+LEAST_SLENDER = 4  # lengths to the greatest width, which even a dumpy worm has
+LENGTH_SHARE, LENGTH_PX = 0.04, 1  # by which a midline may differ from the usual length
+WIDTH_SHARE, WIDTH_PX = 0.3, 0.5  # and from the usual widths, as a share of the greatest
+BLOCK = 4096
+
+
+class Body(NamedTuple):
+    """In one frame. Profiles run from the head."""
+
+    length_px: float
+    width_px: Reals
+    brightness: Reals  # its mean is 1
+
+
+class Usual(NamedTuple):
+    length_px: Reals  # in each frame
+    mean_width_px: Reals
+    width_profile: Reals  # its mean is 1
+    brightness_profile: Reals
+
+    def body(self, row: int) -> Body:
+        widths_px = self.mean_width_px[row] * self.width_profile
+        return Body(float(self.length_px[row]), widths_px, self.brightness_profile)
+
+    def strangeness(self, postures: Postures) -> Reals:
+        """How far each midline is from the usual body: 1 at the most that is allowed, NaN with none."""
+        return np.concatenate([self._strangeness(postures, rows) for rows in _blocks(len(postures))])
+
+    def _strangeness(self, postures: Postures, rows: slice) -> Reals:
+        length_px, widths_px = self.length_px[rows], self.mean_width_px[rows, None] * self.width_profile
+        in_length = np.abs(lengths(postures.midline_px[rows]) - length_px)
+        either_way = [np.abs(postures.width_px[rows, ::way] - widths_px)[:, 2:-2] for way in (1, -1)]
+        # Two points together, since one alone may be off by noise.
+        in_width = np.minimum(*((off[:, 1:] + off[:, :-1]).max(axis=1) / 2 for off in either_way))
+        return np.maximum(
+            in_length / (LENGTH_SHARE * length_px + LENGTH_PX),
+            in_width / (WIDTH_SHARE * widths_px.max(axis=1) + WIDTH_PX),
+        )
+
+
+def folded(postures: Postures) -> Flags:
+    """Midlines that are too short for their width: they run through two parts of the body at once."""
+    length_px = np.concatenate([lengths(postures.midline_px[rows]) for rows in _blocks(len(postures))])
+    slenderness = length_px / (postures.width_px.max(axis=1) + 1e-9)
+    if not postures.has_midline.any():
+        return postures.has_midline
+    return np.asarray(slenderness < max(SLENDER_SHARE * np.nanquantile(slenderness, 0.85), LEAST_SLENDER))
+
+
+def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
+    """From the trusted frames, of which there must be one. Their heads must come first."""
+    rows = np.flatnonzero(is_trusted)
+    interval_s = max(float(np.median(np.diff(time_s))), 1e-3) if len(time_s) > 1 else 1
+    window = int(np.clip(WINDOW_S / interval_s, FEWEST_FRAMES, MOST_FRAMES))
+    length_px = np.concatenate([lengths(postures.midline_px[rows[part]]) for part in _blocks(len(rows))])
+    sizes = (
+        np.interp(np.arange(len(postures)), rows, _running_median(values, window))
+        for values in (length_px, postures.width_px.mean(axis=1)[rows])
+    )
+    some = rows[:: len(rows) // PROFILE_FRAMES + 1]
+    profiles = (
+        np.median(values[some] / (values[some].mean(axis=1, keepdims=True) + 1e-9), axis=0)
+        for values in (postures.width_px, postures.brightness)
+    )
+    return Usual(next(sizes), next(sizes), *profiles)
+
+
+def _running_median(values: Reals, window: int) -> Reals:
+    window = min(window, len(values))
+    windows = sliding_window_view(values, window)
+    medians = np.concatenate([np.median(windows[rows], axis=1) for rows in _blocks(len(windows))])
+    return np.pad(medians, (window // 2, (window - 1) // 2), mode="edge")
+
+
+def _blocks(count: int) -> list[slice]:
+    """So that a long recording needs no copy of all its midlines."""
+    return [slice(start, start + BLOCK) for start in range(0, max(count, 1), BLOCK)]
