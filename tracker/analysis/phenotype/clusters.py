@@ -18,7 +18,6 @@ REFERENCE_SETS = 5  # B
 GAP_ERRORS = 3  # a
 JUMP_POWER = -7
 FEWEST_ROWS = 4
-FEW_ROWS = 10 * MOST_CLUSTERS  # below this, the jump method allows for the fitted centres
 
 
 def clusters_of(
@@ -35,7 +34,8 @@ def clusters_of(
     within = np.reshape([squares for squares, _ in found], (len(sets), len(ks)))
     within = within.clip(within[0, 0] * 1e-12)  # where each cluster is one point, many times over
     gap, gap_error, k_gap = gap_statistic(within[0], within[1:])
-    jump = jumps(within[0] / (len(values) - ks if len(values) < FEW_ROWS else 1))
+    power = jump_power(within[1:])
+    jump = jumps(within[0], power)
     by_jump = ks[np.argsort(-jump, kind="stable")].tolist()
     partitions = []
     for k, (_, clusters) in zip(ks.tolist(), found, strict=False):
@@ -53,6 +53,7 @@ def clusters_of(
         k_jump=by_jump[0],
         k_jump_runner_up=by_jump[1] if len(ks) > 1 else None,
         partitions=tuple(partitions),
+        jump_power=power,
     )
 
 
@@ -64,9 +65,19 @@ def gap_statistic(within: Floats, within_references: Floats) -> tuple[Floats, Fl
     return gap, error, int(is_enough.argmax()) + 1
 
 
-def jumps(distortions: Floats) -> Floats:
+def jump_power(within_references: Floats) -> float:
+    """The paper's, unless the table has too few rows or features for it.
+
+    Too strong a power always picks the most clusters. This is at most half of the one that would make
+    the jumps of the reference sets, which have no clusters, all alike.
+    """
+    fall = np.log(within_references[:, 0] / within_references[:, -1]).mean()
+    return float(max(JUMP_POWER, -np.log(within_references.shape[1]) / max(fall, 1e-9) / 2))
+
+
+def jumps(distortions: Floats, power: float) -> Floats:
     """Differences of the transformed distortion (Sugar & James 2003), as shares of the largest."""
-    differences = np.diff((distortions / distortions.min()) ** JUMP_POWER, prepend=0)
+    differences = np.diff((distortions / distortions.min()) ** power, prepend=0)
     return np.asarray(differences / differences.max())
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.analysis.phenotype.clusters import FEW_ROWS, FEWEST_ROWS, MOST_CLUSTERS
+from tracker.analysis.phenotype.clusters import FEWEST_ROWS, JUMP_POWER, MOST_CLUSTERS
 from tracker.analysis.phenotype.cohort import Cohort, some
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.results import Clusters, Ints, Selection
@@ -72,10 +72,10 @@ def on_clusters(clusters: Clusters | None, rows: int, effort: Effort) -> list[st
         )
     if most < MOST_CLUSTERS:
         notes.append(f"With so few different rows, at most {most} clusters were tried.")
-    if rows < FEW_ROWS:
+    if clusters.jump_power != JUMP_POWER:
         notes.append(
-            f"With fewer than {FEW_ROWS} rows, the jump method's distortion is divided by the rows less the "
-            "clusters, so that it does not favour the most clusters."
+            f"The jump method used the power {clusters.jump_power:.2g}. With so few rows or features, the "
+            f"paper's {JUMP_POWER} tends to pick the most clusters, whatever the data."
         )
     if most in (clusters.k_gap, clusters.k_jump):
         notes.append(

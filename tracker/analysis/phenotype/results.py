@@ -102,6 +102,7 @@ class Clusters:
     k_jump: int
     k_jump_runner_up: int | None
     partitions: tuple[Partition, ...]
+    jump_power: float = -7  # nearer to 0 for a table with few rows or features
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,12 @@
 """Made-up feature tables."""
 
 import numpy as np
+import pandas as pd
+
+from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.tables.table import table_of
+
+QUICK = Effort(starts=30, trials=5, repeats=1)
 
 
 def strains_apart(sizes, features, effect=1.0, seed=0, changed=0.3, factors=8, untidy=True):
@@ -26,3 +32,29 @@ def strains_apart(sizes, features, effect=1.0, seed=0, changed=0.3, factors=8, u
         values[:, ::3] = np.exp(0.7 * values[:, ::3].clip(-8, 8))
         values *= 10 ** rng.uniform(-2, 3, features)
     return values, strains
+
+
+def table_apart(sizes, features, effect=1.0, seed=0, **options):
+    """As a table, in which the first strain is N2."""
+    values, strains = strains_apart(sizes, features, effect, seed, **options)
+    return table_of(values, np.array(["N2", *(f"s{number}" for number in range(1, len(sizes)))])[strains])
+
+
+def rows_of(table, rows):
+    return table_of(table.values[rows], table.labels[rows], table.groups[rows], table.features)
+
+
+def blobs(k, size, features, seed=0):
+    """Round clusters, well apart, with no labels."""
+    rng = np.random.default_rng(seed)
+    return table_of(
+        np.repeat(3 * rng.normal(size=(k, features)), size, 0) + rng.normal(size=(k * size, features))
+    )
+
+
+def save(table, path):
+    frame = pd.DataFrame(table.values, columns=table.features)
+    if table.labels is not None:
+        frame.insert(0, "strain", table.labels)
+    frame.to_csv(path, index=False)
+    return path
