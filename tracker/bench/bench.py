@@ -9,7 +9,7 @@ from typing import Self
 from drivers.errors import InputError
 from drivers.geometry import Vector
 from tracker.bench.daybook import day_folder
-from tracker.bench.disk_time import disk_time_left_s, usual_bytes_per_s
+from tracker.bench.disk_time import disk_time_left_s
 from tracker.bench.run import Phase, Run
 from tracker.capture.session import Session
 from tracker.capture.status import State
@@ -17,6 +17,7 @@ from tracker.devices import rig_devices, with_simulator_calibrated
 from tracker.finding.finder import WormFinder
 from tracker.finding.found import Box, Found, Point
 from tracker.recording.schema import Event
+from tracker.recording.writer import usual_stored_bytes
 from tracker.settings.checking import changed
 from tracker.settings.plan import Plan
 from tracker.settings.rig import Rig
@@ -142,7 +143,7 @@ class Bench:
 
     def disk_time_left_s(self, folder: Path, rate_hz: float) -> float:
         devices, run = self.session.devices, self.run
-        bytes_per_s = usual_bytes_per_s(devices.camera.info, rate_hz)
+        bytes_per_s = usual_stored_bytes(devices.camera.info) * rate_hz
         if run and run.phase is Phase.RECORDING and run.elapsed_s > TRUSTED_SIZE_AFTER_S:
             bytes_per_s = run.path.stat().st_size / run.elapsed_s
         return disk_time_left_s(devices.disk, folder, bytes_per_s)

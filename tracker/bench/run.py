@@ -13,7 +13,7 @@ from tracker.bench.quality import Quality, judge_quality
 from tracker.bench.speed import Series, speed_series
 from tracker.capture.schedule import Schedule
 from tracker.capture.session import Session
-from tracker.capture.shot import Snapshot
+from tracker.capture.shot import News, Snapshot
 from tracker.capture.take import Take
 from tracker.recording.reader import open_recording
 from tracker.recording.schema import Ending, Event
@@ -102,11 +102,11 @@ class Run:
         with open_recording(self.path) as recording:
             self.quality = judge_quality(recording)
 
-    def _note(self, news: Snapshot | Event) -> None:
+    def _note(self, news: News) -> None:
         if isinstance(news, Snapshot):
             self._places.append((news.row.time_s, news.row.x_um, news.row.y_um))
             self.dropped_frames = news.dropped_frames
-        elif news.is_fault and news.kind not in self.faults:
+        elif isinstance(news, Event) and news.is_fault and news.kind not in self.faults:
             self.faults += (news.kind,)
 
     def _asked_to_end(self) -> Ending | None:

@@ -1,6 +1,6 @@
 """Puts a frame, and the worm in it, on the plate."""
 
-from typing import Any
+from collections.abc import Reversible
 
 from drivers.geometry import Vector
 from tracker.capture.shot import Shot
@@ -12,27 +12,39 @@ FIXED = Place(Vector(), Vector())
 
 
 class Locator:
-    def __init__(self, calibration: Calibration | None, pilot: Pilot | None, exposure_s: float) -> None:
+    """With no scale, nothing has a place."""
+
+    def __init__(self, calibration: Calibration | None, pilot: Pilot | None) -> None:
         self._calibration = calibration
-        self._pilot = pilot
-        self._exposure_s = exposure_s
+        self._path = pilot.path if pilot else None
+        self._follower = pilot.follower if pilot else None
 
     def is_waiting_for(self, shot: Shot) -> bool:
         """Whether the stage has yet to report on the time of this exposure."""
-        return self._pilot is not None and self._pilot.path.known_until_s < shot.time_s + self._exposure_s / 2
+        return self._path is not None and self._path.known_until_s < shot.time_s + shot.exposure_s / 2
 
-    def columns(self, shot: Shot) -> dict[str, Any]:
-        """Those of a FrameRow that are known. With no scale, none is."""
-        place = self._pilot.path.during(shot.time_s, self._exposure_s) if self._pilot else FIXED
-        if place is None or self._calibration is None:
-            return {}
-        columns: dict[str, Any] = {
-            "stage_x_um": place.reported_um.x,
-            "stage_y_um": place.reported_um.y,
-            "blurred": place.speed_um_per_s * self._exposure_s > self._calibration.um_per_px,
-        }
-        follower = self._pilot.follower if self._pilot else None
-        if shot.found and (follower is None or follower.calibration_holds):
-            from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
-            columns["x_um"], columns["y_um"] = place.table_um + from_middle_um
-        return columns
+    def stage_um(self, shot: Shot) -> Vector | None:
+        place = self._place(shot)
+        return place.reported_um if place else None
+
+    def worm_um(self, shot: Shot) -> Vector | None:
+        if self._follower and not self._follower.calibration_holds:
+            return None
+        if not (self._calibration and shot.found and (place := self._place(shot))):
+            return None
+        from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
+        return place.table_um + from_middle_um
+
+    def latest_worm_um(self, shots: Reversible[Shot]) -> Vector | None:
+        """In the newest frame that the stage has reported on."""
+        return next((self.worm_um(shot) for shot in reversed(shots) if not self.is_waiting_for(shot)), None)
+
+    def is_blurred(self, shot: Shot) -> bool:
+        if not (self._calibration and (place := self._place(shot))):
+            return False
+        return place.speed_um_per_s * shot.exposure_s > self._calibration.um_per_px
+
+    def _place(self, shot: Shot) -> Place | None:
+        if self._calibration is None:
+            return None
+        return self._path.during(shot.time_s, shot.exposure_s) if self._path else FIXED

@@ -8,9 +8,7 @@ from collections.abc import Callable
 
 from drivers.camera import EndOfFootage, Frame
 from drivers.errors import CameraError
-from drivers.geometry import Vector
 from tracker.capture.feed import GRAB_S, Feed
-from tracker.capture.locator import Locator
 from tracker.capture.shot import Shot
 from tracker.capture.take import Take
 from tracker.devices import Devices
@@ -30,7 +28,7 @@ class Loop:
         self.pilot: Pilot | None = None
         self.take: Take | None = None
         self.latest: Shot | None = None
-        self.holds_after_take = False
+        self.recent: deque[Shot] = deque(maxlen=8)  # a sample of the last half second
         self.frames_seen = 0
         self.orders = Orders()
         self.quit = threading.Event()
@@ -39,20 +37,16 @@ class Loop:
         self._finder = finder
         self.feed = Feed(devices.camera, devices.clock, self.tell, self._brake)
         self._on_event = on_event
-        self._recent: deque[Shot] = deque(maxlen=8)  # a sample of the last half second
         self._lost_unseen = 0
+
+    @property
+    def take_under_way(self) -> Take | None:
+        return self.take if self.take and not self.take.ended.is_set() else None
 
     def tell(self, kind: str, message: str, is_fault: bool) -> None:
         self._on_event(Event(self._clock.now(), kind, message, is_fault))
         if take := self.take:
             take.tell(self._clock.now(), kind, message, is_fault)
-
-    def worm_um(self) -> Vector | None:
-        """Where the worm was in the newest frame that the stage has reported on."""
-        locator = Locator(self._devices.rig.calibration, self.pilot, 0)
-        shots = (shot for shot in reversed(self._recent.copy()) if not locator.is_waiting_for(shot))
-        columns = next(map(locator.columns, shots), {})
-        return Vector(columns["x_um"], columns["y_um"]) if "x_um" in columns else None
 
     def run(self) -> None:
         try:
@@ -71,7 +65,7 @@ class Loop:
 
     def _turn(self) -> None:
         self.orders.run_next()
-        take = self.take if self.take and not self.take.ended.is_set() else None
+        take = self.take_under_way
         try:
             frame = self.feed.next_frame() if self._devices.is_live else self._devices.camera.grab(GRAB_S)
         except EndOfFootage:
@@ -85,8 +79,8 @@ class Loop:
             raise self.pilot.worker.error
         if take:
             self._end_if_due(take, is_idle=frame is None)
-            if take.ending and self.holds_after_take and self.pilot:
-                self.pilot.hold()
+            if take.ending and self.pilot:
+                self.pilot.hold()  # at once, however late the take's maker hears of its end
             take.save_ready(self._clock.now())
 
     def _look_at(self, frame: Frame, take: Take | None) -> None:
@@ -104,9 +98,10 @@ class Loop:
         if self.pilot and self.pilot.follower and self.pilot.is_following:
             self.pilot.follower.see(Sighting(time_s, found), frame.image)
             self.pilot.wake.set()
-        self.latest = Shot(frame, time_s, found, devices.true_centroid_um and devices.true_centroid_um())
-        if not self._recent or time_s - self._recent[-1].time_s > 0.06:
-            self._recent.append(self.latest)
+        truth_um = devices.true_centroid_um and devices.true_centroid_um()
+        self.latest = Shot(frame, time_s, devices.camera.info.exposure_s, found, truth_um)
+        if not self.recent or time_s - self.recent[-1].time_s > 0.06:
+            self.recent.append(self.latest)
         if take:
             take.offer(self.latest)
 

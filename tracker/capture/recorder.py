@@ -3,13 +3,17 @@
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+from drivers.errors import InputError
 from tracker.capture.session import Session
-from tracker.capture.shot import Snapshot
+from tracker.capture.shot import News, Snapshot
 from tracker.capture.signals import HeldSignals
 from tracker.capture.take import Take
+from tracker.recording.description import describe
 from tracker.recording.reader import Summary, open_recording
+from tracker.recording.saver import MAX_QUEUED_EVENTS
 from tracker.recording.schema import Ending, Event
 from tracker.settings.plan import Plan
 
@@ -40,7 +44,8 @@ class Recorder:
         self._stop = stop or threading.Event()
         self._signals = HeldSignals()
         self._failure: BaseException | None = None
-        self._news: deque[Snapshot | Event] = deque()
+        self._events: deque[Event] = deque(maxlen=MAX_QUEUED_EVENTS)
+        self._snapshots: deque[Snapshot] = deque()
         self._wake = threading.Event()
 
     def record(self, path: Path, plan: Plan) -> Summary:
@@ -55,33 +60,37 @@ class Recorder:
             if take is None:
                 raise self._failure or KeyboardInterrupt
             self._close(take)  # only now, with the stage at rest, since it can take a while
-            while self._news and not self._failure and not self._signals.received:
-                self._deliver(self._news.popleft(), take)
+            while not self._signals.received and (news := self._next_news()):
+                self._deliver(news, take)
         if self._failure and not isinstance(self._failure, KeyboardInterrupt):
             self._failure.add_note(f"The frames recorded until then are in {path}.")
-            self._failure.recording_path = path  # type: ignore[attr-defined]
+            with suppress(InputError):
+                self._failure.add_note(describe(_summary_of(path)))
             raise self._failure
-        with open_recording(path) as recording:
-            summary = recording.summary()
         if self._signals.received or self._failure:
-            raise RecordingInterrupted(summary)
-        return summary
+            raise RecordingInterrupted(_summary_of(path))
+        return _summary_of(path)
 
     def _start(self, path: Path, plan: Plan) -> Take:
         if self._signals.received:
             raise KeyboardInterrupt
         camera = self._session.devices.camera.info
-        self._news = deque(maxlen=max(WAITING_SNAPSHOT_BYTES // (2 * camera.width_px * camera.height_px), 4))
-        return self._session.start_recording(path, plan, self._publish, self._asked_to_end, then_hold=True)
+        most_waiting = max(WAITING_SNAPSHOT_BYTES // (2 * camera.width_px * camera.height_px), 4)
+        self._snapshots = deque(maxlen=most_waiting)
+        return self._session.start_recording(path, plan, self._publish, self._asked_to_end)
 
     def _follow(self, take: Take) -> None:
-        take.on_ended = self._wake.set
         while not take.ended.is_set() and not self._session.has_ended:
-            if self._news and not self._failure:
-                self._deliver(self._news.popleft(), take)
+            if news := self._next_news():
+                self._deliver(news, take)
             else:
                 self._clock.wait(self._wake, WAKE_S)
                 self._wake.clear()
+
+    def _next_news(self) -> Snapshot | Event | None:
+        """Events come first, so that a script that is behind with its frames hears of a fault in time."""
+        waiting = self._events or self._snapshots
+        return waiting.popleft() if waiting and not self._failure else None
 
     def _deliver(self, news: Snapshot | Event, take: Take) -> None:
         try:
@@ -98,10 +107,14 @@ class Recorder:
                 take.tell(self._clock.now(), "error", f"The script's callback raised {error!r}.", True)
             self._failure = error
 
-    def _publish(self, news: Snapshot | Event) -> None:
-        if self._on_event if isinstance(news, Event) else self._on_frame:
-            self._news.append(news)
-            self._wake.set()
+    def _publish(self, news: News) -> None:
+        if isinstance(news, Event):
+            self._events.append(news)
+        elif isinstance(news, Snapshot):
+            if not self._on_frame:
+                return
+            self._snapshots.append(news)
+        self._wake.set()
 
     def _asked_to_end(self) -> Ending | None:
         if self._failure and not isinstance(self._failure, KeyboardInterrupt):
@@ -115,3 +128,8 @@ class Recorder:
         except Exception as error:
             self._failure = self._failure or error
         self._signals.is_closing = False
+
+
+def _summary_of(path: Path) -> Summary:
+    with open_recording(path) as recording:
+        return recording.summary()

@@ -14,13 +14,14 @@ from tracker.capture.locator import Locator
 from tracker.capture.loop import Loop
 from tracker.capture.metadata import describe
 from tracker.capture.schedule import Schedule
-from tracker.capture.shot import Snapshot
+from tracker.capture.shot import News
 from tracker.capture.status import State, Status
 from tracker.capture.take import Take
 from tracker.devices import Devices
 from tracker.finding.finder import WormFinder
 from tracker.recording.saver import Saver
 from tracker.recording.schema import Ending, Event
+from tracker.recording.writer import usual_stored_bytes
 from tracker.settings.calibration import Calibration
 from tracker.settings.plan import Plan
 from tracker.steering.follower import Follower
@@ -28,7 +29,6 @@ from tracker.steering.pilot import Pilot
 from tracker.steering.stage_path import StagePath
 
 ROUNDING_UM = 20  # a move to the very end of the range may round to a step beyond it
-USUAL_STORED_SHARE = 0.1  # of a raw frame, for checking the room on the disk before starting
 
 
 class Session:
@@ -74,6 +74,7 @@ class Session:
                 )
                 opened.callback(loop.pilot.worker.join)
                 opened.callback(loop.pilot.quit)
+            self._locator = Locator(devices.rig.calibration, loop.pilot)
             self._worker = Worker(devices.clock, "capture loop", loop.run)
             opened.callback(self._worker.join)
             opened.callback(loop.quit.set)
@@ -91,36 +92,34 @@ class Session:
     def status(self) -> Status:
         loop, pilot = self._loop, self._loop.pilot
         stage_um = pilot.position_um if pilot else Vector()
+        worm_um = self._locator.latest_worm_um(loop.recent.copy())
         return Status(
-            self._state(), loop.latest, self.devices.camera.info, stage_um, loop.worm_um(), loop.frames_seen
+            self._state(), loop.latest, self.devices.camera.info, stage_um, worm_um, loop.frames_seen
         )
 
     def start_recording(
         self,
         path: Path,
         plan: Plan,
-        publish: Callable[[Snapshot | Event], None] = lambda news: None,
+        publish: Callable[[News], None] = lambda news: None,
         asked_to_end: Callable[[], Ending | None] = lambda: None,
-        *,
-        then_hold: bool = False,
     ) -> Take:
         """The session's threads call `publish` and `asked_to_end`. Close the take once it has ended.
 
-        With `then_hold`, following ends with the recording.
+        Following ends with the recording.
         """
         devices, camera, pilot = self.devices, self.devices.camera.info, self._loop.pilot
-        if self._loop.take and not self._loop.take.ended.is_set():
+        if self._loop.take_under_way:
             raise InputError("A recording is already under way. Stop it first.")
         if self._loop.feed.is_lost:
             raise CameraError(f"{camera.name} sends no frames. Check its cable.")
         self._check_ready()
         saver, schedule = self._new_saver(path, plan)
-        locator = Locator(devices.rig.calibration, pilot, camera.exposure_s)
         lost_after_s = max(devices.rig.search.wait_s, 2.5 / camera.frame_rate_hz)
-        take = Take(saver, schedule, locator, lost_after_s, publish, asked_to_end)
+        take = Take(saver, schedule, self._locator, lost_after_s, publish, asked_to_end)
         if pilot and pilot.follower:
             pilot.follower.navigator.next_exposure = schedule.next_exposure
-        self._loop.holds_after_take, self._loop.take = then_hold, take
+        self._loop.take = take
         return take
 
     def rehearse(self, path: Path, plan: Plan) -> None:
@@ -162,7 +161,7 @@ class Session:
         return self.jog(calibration.from_middle_um(point_px, (camera.height_px, camera.width_px)))
 
     def home(self, *, here: bool = False) -> Future[None]:
-        if self._loop.take and not self._loop.take.ended.is_set():
+        if self._loop.take_under_way:
             raise InputError("The origin cannot change during a recording. Stop the recording first.")
         return self._pilot().command(lambda stage, cancel: stage.home(here=here, cancel=cancel))
 
@@ -172,8 +171,7 @@ class Session:
     def _new_saver(self, path: Path, plan: Plan) -> tuple[Saver, Schedule]:
         devices, camera = self.devices, self.devices.camera.info
         schedule = Schedule(plan, camera, devices.is_live)
-        frame_bytes = camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2)
-        expected_bytes = round((schedule.planned_frames or 0) * frame_bytes * USUAL_STORED_SHARE)
+        expected_bytes = round((schedule.planned_frames or 0) * usual_stored_bytes(camera))
         metadata = describe(devices, plan, schedule.rate_hz, self._finder.method)
         return Saver(path, metadata, devices.clock, devices.disk, expected_bytes), schedule
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from drivers.camera import Frame, Image
 from drivers.geometry import Vector
 from tracker.finding.found import Found
-from tracker.recording.schema import FrameRow
+from tracker.recording.schema import Ending, Event, FrameRow
 
 
 @dataclass(frozen=True, slots=True)
 class Shot:
     frame: Frame
     time_s: float  # the middle of the exposure, on the clock
+    exposure_s: float
     found: Found | None
     true_centroid_um: Vector | None
 
@@ -32,3 +33,6 @@ class Snapshot:
     saved_frames: int  # safely on the disk so far
     dropped_frames: int
     planned_frames: int | None
+
+
+News = Snapshot | Event | Ending  # what a recording in progress tells its maker

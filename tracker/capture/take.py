@@ -7,9 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from drivers.geometry import Vector
 from tracker.capture.locator import Locator
 from tracker.capture.schedule import Schedule
-from tracker.capture.shot import Shot, Snapshot
+from tracker.capture.shot import News, Shot, Snapshot
+from tracker.finding.found import Found
 from tracker.recording.saver import Saver
 from tracker.recording.schema import Ending, Event, FrameRow
 
@@ -35,7 +37,7 @@ class Take:
         schedule: Schedule,
         locator: Locator,
         lost_after_s: float,
-        publish: Callable[[Snapshot | Event], None],
+        publish: Callable[[News], None],
         asked_to_end: Callable[[], Ending | None],
     ) -> None:
         self.schedule = schedule
@@ -43,7 +45,6 @@ class Take:
         self.ending: Ending | None = None
         self.maybe_other_animal = False
         self.ended = threading.Event()
-        self.on_ended: Callable[[], None] = lambda: None
         self._saver = saver
         self._locator = locator
         self._lost_after_s = lost_after_s
@@ -109,10 +110,10 @@ class Take:
                     shot.time_s, "position unknown", "The stage did not report its position in time.", True
                 )
             self._was_overdue = is_overdue
-            self._save(self._waiting.popleft(), self._locator.columns(shot))
+            self._save(self._waiting.popleft())
         if self.ending:
             self.ended.set()
-            self.on_ended()
+            self._publish(self.ending)
 
     def close(self) -> None:
         dropped, camera_lost = self._missed + self._refused, self._camera_lost + self._refused_camera_lost
@@ -141,7 +142,7 @@ class Take:
             self.tell(shot.time_s, "worm found", message, False)
         self._seen_s, self._is_lost = shot.time_s, False
 
-    def _save(self, waiting: _Waiting, place: dict[str, Any]) -> None:
+    def _save(self, waiting: _Waiting) -> None:
         shot = waiting.shot
         row = FrameRow(
             time_s=shot.time_s - self.schedule.start_s,
@@ -151,38 +152,39 @@ class Take:
             camera_lost_before=waiting.camera_lost_before + self._refused_camera_lost,
             camera_frame_id=shot.frame.id,
             camera_time_s=shot.frame.camera_time_s,
-            **_worm_columns(shot),
-            **place,
+            blurred=self._locator.is_blurred(shot),
+            **_point_columns("stage_", self._locator.stage_um(shot)),
+            **_point_columns("", self._locator.worm_um(shot)),
+            **_point_columns("true_", shot.true_centroid_um),
+            **_worm_columns(shot.found),
         )
         full_frame = shot.frame.image if row.time_s >= self._next_full_frame_s else None
         self._dropped += waiting.missed_before
         if not self._saver.add_frame(row, shot.crop, full_frame):
             if not self._refused and not self.has_failed:
-                self.tell(
-                    shot.time_s,
-                    "frames dropped",
-                    "The disk cannot keep up, so frames are being dropped.",
-                    True,
-                )
+                message = "The disk cannot keep up, so frames are being dropped."
+                self.tell(shot.time_s, "frames dropped", message, True)
             self._refused, self._refused_camera_lost = row.dropped_before + 1, row.camera_lost_before
             self._dropped += 1
             return
         self._refused = self._refused_camera_lost = 0
         if full_frame is not None:
-            self._next_full_frame_s += FULL_FRAME_EVERY_S
+            self._next_full_frame_s = (row.time_s // FULL_FRAME_EVERY_S + 1) * FULL_FRAME_EVERY_S
         saved, planned = self._saver.saved_frames, self.schedule.planned_frames
         self._publish(Snapshot(self._frames, row, shot.frame.image, shot.crop, saved, self._dropped, planned))
         self._frames += 1
 
 
-def _worm_columns(shot: Shot) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    if shot.true_centroid_um:
-        columns["true_x_um"], columns["true_y_um"] = shot.true_centroid_um
-    if found := shot.found:
-        columns["crop_x_px"], columns["crop_y_px"], columns["crop_width_px"], columns["crop_height_px"] = (
-            found.box
-        )
-        columns["centroid_x_px"], columns["centroid_y_px"] = found.centroid_px
-        columns["touches_edge"], columns["touches_other"] = found.touches_edge, found.touches_other
-    return columns
+def _point_columns(prefix: str, point_um: Vector | None) -> dict[str, Any]:
+    return {f"{prefix}x_um": point_um.x, f"{prefix}y_um": point_um.y} if point_um else {}
+
+
+def _worm_columns(found: Found | None) -> dict[str, Any]:
+    if found is None:
+        return {}
+    return {
+        **dict(zip(("crop_x_px", "crop_y_px", "crop_width_px", "crop_height_px"), found.box, strict=True)),
+        **dict(zip(("centroid_x_px", "centroid_y_px"), found.centroid_px, strict=True)),
+        "touches_edge": found.touches_edge,
+        "touches_other": found.touches_other,
+    }

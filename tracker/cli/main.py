@@ -3,7 +3,6 @@
 import signal
 import sys
 import threading
-from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,7 +76,7 @@ def record(
 ) -> None:
     """Record one worm, from --rig, --sim or --video."""
     from tracker.cli.progress import showing_progress
-    from tracker.cli.summary import describe, has_trouble
+    from tracker.recording.description import describe, has_trouble
 
     options: dict[str, Any] = context.params | {"method": method.value, "faults": fault or ()}
     del options["fault"]
@@ -87,11 +86,6 @@ def record(
     except tracker.RecordingInterrupted as interruption:
         _say(describe(interruption.summary))
         raise typer.Exit(1) from None
-    except Exception as error:
-        if path := getattr(error, "recording_path", None):
-            with suppress(InputError), tracker.open_recording(path) as recording:
-                _say(describe(recording.summary()))
-        raise
     _say(describe(summary))
     raise typer.Exit(int(has_trouble(summary)))
 
@@ -101,7 +95,7 @@ def info(
     file: RecordingFile, as_json: Annotated[bool, flag("--json", "Print JSON, for scripts.")] = False
 ) -> None:
     """Say what a recording holds."""
-    from tracker.cli.summary import describe, to_json
+    from tracker.recording.description import describe, to_json
 
     with tracker.open_recording(file) as recording:
         print((to_json if as_json else describe)(recording.summary(), recording.metadata))

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from tracker.capture.shot import Snapshot
-from tracker.cli.summary import describe_event
+from tracker.recording.description import describe_event
 from tracker.recording.schema import Event
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from drivers.camera import CameraInfo
 from tracker.recording import contents, log
 from tracker.recording.disk import Disk, DiskFullError, disk_error
 from tracker.recording.files import check_folder, new_file
@@ -12,6 +13,12 @@ from tracker.recording.schema import Event, FrameRow, Outcome
 from tracker.recording.sealing import seal
 
 RESERVE_BYTES = 32_000_000  # left free for closing, and for other programs that write meanwhile
+USUAL_STORED_SHARE = 0.1  # of a raw frame
+
+
+def usual_stored_bytes(camera: CameraInfo) -> float:
+    """For each frame, to tell beforehand whether a disk has room."""
+    return camera.width_px * camera.height_px * (1 if camera.bit_depth <= 8 else 2) * USUAL_STORED_SHARE
 
 
 class NewFrame(NamedTuple):

@@ -160,6 +160,26 @@ def test_a_slow_callback_loses_neither_frames_nor_the_worm(record):
     assert max(truth.off_centre_um for truth in run.truths) < 150
 
 
+def test_a_callback_that_misses_frames_misses_no_event(record, monkeypatch):
+    monkeypatch.setattr("tracker.capture.recorder.WAITING_SNAPSHOT_BYTES", 0)
+    seen, frames, events = [], [], []
+
+    def on_frame(snapshot):
+        frames.append(snapshot.frame)
+        seen[0].clock.sleep(9)
+
+    run = record("cable-pulled@1+1", 6, prepare=seen.append, on_frame=on_frame, on_event=events.append)
+    assert frames == [0, 8, 9, 10, 11]
+    assert (tuple(events), run.kinds[0]) == (run.events, "stage lost")
+
+
+def test_one_whole_frame_is_kept_each_minute_even_after_a_gap(tmp_path, monkeypatch):
+    monkeypatch.setattr("tracker.capture.take.FULL_FRAME_EVERY_S", 2)
+    run = simulate(tmp_path / "a.h5", simulated_rig(2, faults=["camera-frozen@1+6"]), 12)
+    with tracker.open_recording(tmp_path / "a.h5") as recording:
+        assert (run["time_s"][list(recording.full_frame_indices)] // 2).tolist() == [0, 3, 4, 5]
+
+
 def test_a_script_can_stop_early(record):
     stop = threading.Event()
     run = record(on_frame=lambda snapshot: snapshot.frame == 4 and stop.set(), stop=stop)
