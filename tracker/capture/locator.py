@@ -1,5 +1,6 @@
 """Puts a frame, and the worm in it, on the plate."""
 
+import math
 from collections.abc import Reversible
 
 from drivers.geometry import Vector
@@ -38,6 +39,12 @@ class Locator:
     def latest_worm_um(self, shots: Reversible[Shot]) -> Vector | None:
         """In the newest frame that the stage has reported on."""
         return next((self.worm_um(shot) for shot in reversed(shots) if not self.is_waiting_for(shot)), None)
+
+    def doubted_since_s(self, now_s: float, *, is_last_chance: bool) -> float:
+        """Doubts that fall short of a verdict count only when there is no time left to settle them."""
+        if self._follower and (self._follower.verdict or is_last_chance):
+            return self._follower.doubted_since_s(now_s)
+        return math.inf
 
     def is_blurred(self, shot: Shot) -> bool:
         if not (self._calibration and (place := self._place(shot))):

@@ -13,7 +13,7 @@ from tracker.capture.schedule import Schedule
 from tracker.capture.shot import News, Shot, Snapshot
 from tracker.finding.found import Found
 from tracker.recording.saver import Saver
-from tracker.recording.schema import Ending, Event, FrameRow
+from tracker.recording.schema import POSITIONS_WITHDRAWN, Ending, Event, FrameRow
 
 POSITION_WAIT_S = 0.5  # with the saver's own delay, keeps "saved" within a second of the live frame
 SLOW_DISK_S = 2
@@ -55,6 +55,7 @@ class Take:
         self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
         self._next_full_frame_s = 0.0
         self._seen_s = math.nan
+        self._withdrawn_s = math.inf
         self._is_lost = self._was_overdue = self._disk_is_slow = False
         self._error: Exception | None = None
 
@@ -100,6 +101,7 @@ class Take:
 
     def save_ready(self, now_s: float) -> None:
         self._watch_disk(now_s)
+        self._watch_positions(now_s)
         while self._waiting:
             shot = self._waiting[0].shot
             is_overdue = self._locator.is_waiting_for(shot)
@@ -128,6 +130,16 @@ class Take:
             message = f"Frames wait over {SLOW_DISK_S} s to be saved. Use a faster disk."
             self.tell(now_s, "slow disk", message, True)
         self._disk_is_slow = delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
+
+    def _watch_positions(self, now_s: float) -> None:
+        is_last_chance = self.ending is not None and now_s < math.inf
+        since_s = self._locator.doubted_since_s(now_s, is_last_chance=is_last_chance)
+        if since_s < self._withdrawn_s:
+            self._withdrawn_s = since_s
+            message = (
+                "From here on the stage's moves are in doubt, so the worm's place on the plate is empty."
+            )
+            self.tell(since_s, POSITIONS_WITHDRAWN, message, False)
 
     def _watch_worm(self, shot: Shot) -> None:
         gap_s = shot.time_s - self._seen_s

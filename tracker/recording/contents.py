@@ -17,6 +17,7 @@ from tracker.recording.schema import (
     FRAME_COLUMNS,
     FULL_FRAME_COLUMNS,
     IMAGE_COLUMNS,
+    POSITIONS_WITHDRAWN,
     Column,
     Ending,
     Event,
@@ -106,6 +107,10 @@ def read_log(file: BinaryIO, path: Path) -> LogContents:
             events.append(Event(*json.loads(last.body)))
 
     frames = _table(rows, columns)
+    for event in events:
+        if event.kind == POSITIONS_WITHDRAWN:
+            is_void = frames["time_s"] >= event.time_s
+            frames["x_um"][is_void] = frames["y_um"][is_void] = np.nan
     if last.kind == Kind.END:
         ending, dropped, lost = json.loads(last.body)
     else:

@@ -42,6 +42,9 @@ class Event(NamedTuple):
     is_fault: bool = False
 
 
+POSITIONS_WITHDRAWN = "positions withdrawn"  # a kind of event: x_um and y_um are void from its time on
+
+
 class Ending(StrEnum):
     FINISHED = "finished"  # ran its full length
     STOPPED = "stopped"  # ended early on request

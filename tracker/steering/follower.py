@@ -1,5 +1,6 @@
 """From sightings to the stage's next step, for as long as moves do what the calibration says."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from tracker.steering.verdict import Verdict
 from tracker.steering.worm_check import Look, WormCheck
 
 KEPT_SIGHTINGS = 256
+SLOWEST_NOTICE_S = 15  # twice what the worm check takes with the slowest camera
 
 
 class Sighting(NamedTuple):
@@ -38,6 +40,7 @@ class Follower:
     ) -> None:
         field_um = min(camera.width_px, camera.height_px) * calibration.um_per_px
         self.verdict: Verdict | None = None
+        self._wrong_since_s = math.inf
         self._worm_check = WormCheck(calibration.um_per_px)
         self._plate_check = PlateCheck(calibration, field_um)
         self.navigator = Navigator(
@@ -65,6 +68,12 @@ class Follower:
     @property
     def has_lost_steps(self) -> bool:
         return self.verdict in (Verdict.STALLED, Verdict.SLIPPED)
+
+    def doubted_since_s(self, now_s: float) -> float:
+        """From when the worm's place may be wrong. Trouble is always noticed later than it begins."""
+        if self.verdict:
+            return self._wrong_since_s
+        return math.inf if self.calibration_holds else self._lately_right_s(now_s)
 
     def see(self, sighting: Sighting, image: Image) -> None:
         self._newest = sighting, image
@@ -113,13 +122,21 @@ class Follower:
             )
         self.navigator.see(time_s, worm_um)
         if place.is_at_rest:
-            self._accept(self._worm_check.see(place, None if found and found.touches_other else look))
+            verdict = self._worm_check.see(place, None if found and found.touches_other else look)
+            self._accept(verdict, self._lately_right_s(time_s))
         glider = self.navigator.glider
         is_sharp = place.is_at_rest or (glider and place.speed_um_per_s <= glider.sharp_um_per_s)
         if is_sharp and (newest := self._newest) and newest[0] is sighting and self.may_steer:
-            self._accept(self._plate_check.see(time_s, place.table_um, newest[1], found))
+            plate = self._plate_check
+            verdict = plate.see(time_s, place.table_um, newest[1], found)
+            is_subtle = verdict is Verdict.SCALE_IS_OFF
+            self._accept(verdict, plate.measured_right_s if is_subtle else plate.glanced_right_s)
 
-    def _accept(self, verdict: Verdict | None) -> None:
+    def _lately_right_s(self, now_s: float) -> float:
+        """Blank agar confirms no move, and one doubt must not cost the whole recording."""
+        return max(self._plate_check.glanced_right_s, now_s - SLOWEST_NOTICE_S)
+
+    def _accept(self, verdict: Verdict | None, right_until_s: float) -> None:
         if verdict is self.verdict is Verdict.SLIPPED:
             verdict = Verdict.STALLED  # one slip moves the safe range by little, and is worth the worm
         if (
@@ -127,5 +144,7 @@ class Follower:
             and verdict is not self.verdict
             and not (self.has_lost_steps and verdict is Verdict.SCALE_IS_OFF)
         ):
+            if self.verdict is None:
+                self._wrong_since_s = right_until_s
             self.verdict = verdict
             self._tell(*verdict.value, True)

@@ -35,6 +35,8 @@ class PlateCheck:
     def __init__(self, calibration: Calibration, field_um: float) -> None:
         self._calibration = calibration
         self._field_um = field_um
+        # When a move was last seen to be right. A glance can pass a small error of scale; a measure cannot.
+        self.glanced_right_s = self.measured_right_s = -math.inf
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -73,6 +75,7 @@ class PlateCheck:
         if not is_near:
             return None
         if as_expected > self._plate_agreement / 2 and time_s < self._measure_s and not self._miss:
+            self.glanced_right_s = time_s
             return None
         if (shift_px := earlier.shift_px(later)) is None:
             return None
@@ -84,7 +87,10 @@ class PlateCheck:
         self._plate_agreement, self._sensor_agreement = as_seen, max(in_place, 0)
         self._measure_s = time_s + MEASURE_EVERY_S
         seen_um = self._calibration.to_um(shift_px) * -1
-        return self._judge(_Miss(time_s, complex(seen_um) / complex(move_um), abs(seen_um - move_um)))
+        verdict = self._judge(_Miss(time_s, complex(seen_um) / complex(move_um), abs(seen_um - move_um)))
+        if not verdict and not self._miss:
+            self.glanced_right_s = self.measured_right_s = time_s
+        return verdict
 
     def _judge(self, now: _Miss) -> Verdict | None:
         """A wrong calibration misses alike every time. Lost steps miss once."""

@@ -10,13 +10,13 @@ from enum import Enum
 class Verdict(Enum):
     STALLED = (
         "stall",
-        "The picture stays still when the stage is told to move, so steering has stopped, and the last "
-        "positions before now are wrong. Free the stage, then run `wormtrack home`.",
+        "The picture stays still when the stage is told to move, so steering has stopped, and the worm's "
+        "place on the plate is left empty. Free the stage, then run `wormtrack home`.",
     )
     SLIPPED = (
         "stall",
-        "The stage has lost steps, or the plate has shifted. The worm's place on the plate is left empty "
-        "from here on. Check that the stage runs freely, then run `wormtrack home`.",
+        "The stage has lost steps, or the plate has shifted. The worm's place on the plate is left empty. "
+        "Check that the stage runs freely, then run `wormtrack home`.",
     )
     PUSHED_AWAY = (
         "wrong calibration",
@@ -25,8 +25,8 @@ class Verdict(Enum):
     )
     SCALE_IS_OFF = (
         "wrong calibration",
-        "The picture does not move as the calibration says. The worm's place on the plate is left empty "
-        "from here on, and was wrong just before. Was the zoom changed? Run `wormtrack calibrate`.",
+        "The picture does not move as the calibration says. The worm's place on the plate is left empty. "
+        "Was the zoom changed? Run `wormtrack calibrate`.",
     )
 
 
