@@ -20,6 +20,7 @@ from gui.setup.step import Draft, Step
 from gui.setup.wizard import Wizard, set_up_steps
 from gui.widgets.dialogs import choose_file
 from tracker.bench.bench import Bench
+from tracker.bench.kept_port import keep_ports
 from tracker.settings.checking import changed
 from tracker.settings.rig import SIMULATED_RIG, Rig
 from tracker.settings.rig_file import save_keys
@@ -67,7 +68,9 @@ class MicroscopeTab(QStackedWidget):
         return self.connection.bench is not None and self.connection.bench.is_busy
 
     def welcome(self) -> None:
-        self._leave()
+        if self._leave():
+            # From here to the next welcome, so that set-up and calibration do not cost a board its origin.
+            self._devices.run(lambda: keep_ports(True))
         self.source = None
         choices = {
             "Try the simulator": self.try_simulator,
@@ -136,6 +139,7 @@ class MicroscopeTab(QStackedWidget):
         self.live.remember()
         self._release()
         self._devices.shut_down()
+        keep_ports(False)
 
     def _leave(self) -> bool:
         if self.is_busy:
