@@ -5,9 +5,10 @@ from pathlib import Path
 
 import tomlkit
 
-from tracker.recording.disk import disk_error
+from tracker.recording.disk import RealDisk, disk_error
 from tracker.recording.files import new_file
 from tracker.settings.rig import Rig
+from tracker.settings.rig_file import replace_text
 
 HEADING = "This file describes one microscope to wormtrack. Edit it in any text editor."
 COMMENTS = {
@@ -46,8 +47,16 @@ def write_rig(path: Path, rig: Rig, *, replace: bool = False) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if replace and path.is_file():
-            path.rename(path.with_stem(f"{path.stem}-until-{datetime.now():%Y%m%d-%H%M%S-%f}"))
+            old = path.with_stem(f"{path.stem}-until-{datetime.now():%Y%m%d-%H%M%S-%f}")
+            _write_new(old, path.read_bytes())
+            replace_text(path, rig_text(rig))
+        else:
+            _write_new(path, rig_text(rig).encode())
     except OSError as error:
         raise disk_error(path, error) from error
+
+
+def _write_new(path: Path, data: bytes) -> None:
     with new_file(path) as file, file:
-        file.write(rig_text(rig).encode())
+        RealDisk().write(file, 0, data)
+        RealDisk().sync(file)

@@ -1,8 +1,10 @@
 """Reading a rig.toml, and writing a calibration into it."""
 
 import os
+import secrets
 import shutil
-import tempfile
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,26 +37,36 @@ def save_calibration(path: Path, calibration: Calibration) -> None:
 
 
 def save_keys(path: Path, table_name: str, values: dict[str, Any]) -> None:
-    """Keeps everything else, comments included. A crash leaves the old file or the new one."""
+    """Keeps everything else, comments included."""
     document = _read(path)
     table = document.setdefault(_as_typed(table_name, document), tomlkit.table())
     for key, value in values.items():
         table[_as_typed(key, table)] = value
-    target = path.resolve()
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(tomlkit.dumps(document))
-                file.flush()
-                os.fsync(file)
-            shutil.copymode(target, draft)
-            draft.replace(target)
+        replace_text(path, tomlkit.dumps(document))
     except OSError as error:
         raise InputError(
             f"Cannot write to {path} ({error.strerror}). Put this in it yourself:\n"
             f"[{table_name}]\n{tomlkit.dumps(table)}"
         ) from error
+
+
+def replace_text(path: Path, text: str) -> None:
+    """A crash leaves the old file or the new one."""
+    target = path.resolve()
+    # Not through tempfile: on Windows what is made in its folders stays unreadable for other users.
+    draft = target.with_name(f".{secrets.token_hex(8)}.toml")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file)
+        if sys.platform != "win32":  # where the only mode is read-only, and would keep the draft for ever
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _read(path: Path) -> tomlkit.TOMLDocument:

@@ -1,9 +1,11 @@
+import errno
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from drivers.cameras.settings import CameraSettings
-from drivers.errors import InputError, StageError
+from drivers.errors import DiskError, InputError, StageError
 from drivers.stages.settings import StageSettings
 from tracker import load_rig
 from tracker.bench.rig_writer import write_rig
@@ -33,6 +35,15 @@ def test_a_rig_file_is_replaced_only_when_asked_and_never_lost(tmp_path):
     write_rig(path, SIMULATED_RIG, replace=True)
     assert load_rig(path) == SIMULATED_RIG
     assert [old.read_text() for old in tmp_path.glob("rig-until-*.toml")] == ["# mine"]
+
+
+def test_a_rig_file_that_cannot_be_replaced_stays_in_its_place(tmp_path, monkeypatch):
+    (path := tmp_path / "rig.toml").write_text("# mine")
+    monkeypatch.setattr("os.fsync", Mock(side_effect=[None, OSError(errno.ENOSPC, "No space")]))
+    with pytest.raises(DiskError, match="full"):
+        write_rig(path, SIMULATED_RIG, replace=True)
+    assert path.read_text() == "# mine"
+    assert not list(tmp_path.glob(".*"))
 
 
 def test_one_broken_driver_hides_no_other_camera(tmp_path, monkeypatch):

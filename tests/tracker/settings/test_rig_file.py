@@ -88,6 +88,21 @@ def test_mistakes_are_named(load, old, new, message):
         load(RIG.replace(old, new))
 
 
+def test_a_rig_file_in_use_is_left_alone_and_its_draft_lies_in_its_own_folder(tmp_path, monkeypatch):
+    """A draft from a private folder would keep that folder's access rights on Windows."""
+    drafts = []
+
+    def refuse(draft, target):
+        drafts.append(draft)
+        raise PermissionError(13, "Access is denied")
+
+    (path := tmp_path / "rig.toml").write_text(RIG)
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(InputError, match=r"(?s)Access is denied.*um_per_px = 3"):
+        save_calibration(path, Calibration(um_per_px=3))
+    assert (drafts[0].parent, list(tmp_path.iterdir()), path.read_text()) == (tmp_path, [path], RIG)
+
+
 def test_other_encodings_are_named(load):
     with pytest.raises(InputError, match="not UTF-8"):
         load(RIG, "utf-16")
