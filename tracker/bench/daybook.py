@@ -1,5 +1,6 @@
 """Where a day's recordings go, and the list of them."""
 
+import time
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import lru_cache
@@ -39,24 +40,30 @@ def new_recording_path(folder: Path, experiment: Experiment) -> Path:
 
 def list_recordings(folder: Path, but: Path | None = None) -> list[tuple[Entry, str | None]]:
     """Each recording with the reason why it was rejected, if it was. The newest comes first."""
-    paths = set(folder.glob("*.h5")) - {but}
-    entries = [_entry(path, (stat := path.stat()).st_mtime, stat.st_size) for path in paths]
+    entries = [_entry(path) for path in set(folder.glob("[!.]*.h5")) - {but}]
     entries.sort(key=lambda entry: entry.started, reverse=True)
     return [(entry, rejection_of(entry.path)) for entry in entries]
 
 
-@lru_cache(maxsize=1000)
-def _entry(path: Path, changed_s: float, size_bytes: int) -> Entry:
+def _entry(path: Path) -> Entry:
+    changed_s = time.time()
     try:
-        with open_recording(path) as recording:
-            metadata = recording.metadata
-            return Entry(
-                path,
-                datetime.fromisoformat(metadata["start_time"]),
-                metadata["experiment"]["strain"],
-                metadata["experiment"]["worm_id"],
-                (len(recording) + recording.summary().dropped) / metadata["rate_hz"],
-                judge_quality(recording),
-            )
-    except InputError:
+        stat = path.stat()
+        changed_s = stat.st_mtime
+        return _read_entry(path, changed_s, stat.st_size)
+    except (InputError, OSError):  # not remembered: a backup or virus scanner may hold it only for a moment
         return Entry(path, datetime.fromtimestamp(changed_s).astimezone())
+
+
+@lru_cache(maxsize=1000)
+def _read_entry(path: Path, changed_s: float, size_bytes: int) -> Entry:
+    with open_recording(path) as recording:
+        metadata = recording.metadata
+        return Entry(
+            path,
+            datetime.fromisoformat(metadata["start_time"]),
+            metadata["experiment"]["strain"],
+            metadata["experiment"]["worm_id"],
+            (len(recording) + recording.summary().dropped) / metadata["rate_hz"],
+            judge_quality(recording),
+        )

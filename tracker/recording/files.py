@@ -13,7 +13,10 @@ from drivers.errors import InputError
 from tracker.recording.disk import disk_error
 
 # Windows takes these for devices, and a colon for a hidden stream: the data would vanish with no error.
-WINDOWS_RESERVED = re.compile(r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *(\..*)?|.*:.*", re.I)
+# It drops a last dot or space, so the file would get another name than its notes.
+WINDOWS_RESERVED = re.compile(
+    r"(CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(COM|LPT)[1-9¹²³]) *(\..*)?|.*:.*|.*[. ]", re.I
+)
 
 
 def open_to_read(path: Path) -> BufferedReader:

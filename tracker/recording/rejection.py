@@ -33,5 +33,14 @@ def rejection_of(recording: str | Path) -> str | None:
         return None
 
 
+def check_no_stale_rejection(new_recording: Path) -> None:
+    """Or the new recording would be left out of every analysis, for a reason that was another's."""
+    if rejection_of(new_recording) is not None and not new_recording.exists():
+        raise InputError(
+            f"{_note(new_recording)} is left from an earlier recording of this name. "
+            "Delete it, or choose another name."
+        )
+
+
 def _note(recording: str | Path) -> Path:
     return Path(f"{recording}.rejected.txt")

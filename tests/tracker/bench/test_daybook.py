@@ -1,5 +1,7 @@
 from datetime import date
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
@@ -9,6 +11,7 @@ from tracker.bench.daybook import day_folder, list_recordings, new_recording_pat
 from tracker.bench.disk_time import disk_time_left_s
 from tracker.bench.worm_ids import next_worm_id
 from tracker.recording.rejection import reject, rejection_of, unreject
+from tracker.recording.repair import repair
 from tracker.recording.writer import RESERVE_BYTES
 from tracker.settings.plan import Experiment
 from tracker.settings.rig import SIMULATED_RIG, Rig
@@ -64,6 +67,33 @@ def test_the_list_is_newest_first_and_survives_a_bad_file(tmp_path):
     listed = [(entry.path.name, entry.duration_s, reason) for entry, reason in list_recordings(tmp_path)]
     assert listed == [("c.h5", 0, None), ("a.h5", 50, "Dead"), ("b.h5", 50, None)]
     assert list_recordings(tmp_path / "tomorrow") == []
+
+
+@pytest.mark.parametrize("call", ["open", "stat"])
+def test_a_file_that_is_locked_for_a_moment_is_listed_once_it_is_free(tmp_path, call):
+    path = write_recording(tmp_path / "a.h5")
+    (tmp_path / "._a.h5").write_text("as macOS leaves on a memory stick")
+    usual = getattr(Path, call)
+
+    def locked(file, *arguments, **options):
+        if file == path:
+            raise PermissionError(13, "In use")
+        return usual(file, *arguments, **options)
+
+    with patch.object(Path, call, locked):
+        assert [entry.quality for entry, _ in list_recordings(tmp_path)] == [None]
+    assert [entry.duration_s for entry, _ in list_recordings(tmp_path)] == [50]
+
+
+def test_a_rejection_follows_a_repair_but_never_passes_to_a_new_recording(tmp_path):
+    reject(path := write_recording(tmp_path / "a.h5"), "Dead")
+    repair(path, tmp_path / "b.h5")
+    assert rejection_of(tmp_path / "b.h5") == "Dead"
+    path.unlink()
+    for make in (write_recording, lambda path: repair(tmp_path / "b.h5", path)):
+        with pytest.raises(InputError, match=r"a\.h5\.rejected\.txt is left"):
+            make(path)
+    assert not path.exists()
 
 
 def test_disk_time_leaves_the_reserve_and_needs_no_folder_yet(tmp_path):

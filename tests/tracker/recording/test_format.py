@@ -3,8 +3,10 @@ import re
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
+from tests.tracker.bench.recordings import write_recording
 from tests.tracker.recording.samples import EVENT, METADATA, check_frames, frame, record, same_image
 from tracker.recording import schema
 from tracker.recording.reader import open_recording
@@ -84,3 +86,14 @@ def test_version_1_files_stay_readable(tmp_path, name, ending):
             assert (len(recording), recording.ending, recording.events) == (6, ending, (EVENT,))
             assert recording.metadata == METADATA
             check_frames(recording)
+
+
+@pytest.mark.parametrize("ending", [schema.Ending.FINISHED, schema.Ending.INTERRUPTED])
+def test_withdrawn_positions_are_empty_for_every_reader(tmp_path, ending):
+    events = [schema.Event(1.0, "positions withdrawn", "")]
+    path = write_recording(tmp_path / "a.h5", frames=4, ending=ending, events=events)
+    repair(path, tmp_path / "b.h5")
+    with open_recording(path) as recording, h5py.File(tmp_path / "b.h5") as file:
+        for values in recording.column("x_um"), recording.column("y_um"), file["frames/x_um"][:]:
+            assert np.isnan(values).tolist() == [False, False, True, True]
+        assert np.isfinite(recording.column("stage_x_um")).all()

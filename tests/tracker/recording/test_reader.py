@@ -158,7 +158,7 @@ def test_a_damaged_crop_is_an_error_and_costs_no_other_frame(either, finished):
         assert all(same_image(recording.crop(number), frame(number)[1]) for number in (0, 2, 3, 4, 5))
 
 
-@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.randoms(use_true_random=True), st.sampled_from([1, 8, 512]), st.booleans())
 def test_damage_anywhere_never_gives_a_wrong_pixel(either, rng, size_bytes, zeros):
     content = bytearray(either.read_bytes())

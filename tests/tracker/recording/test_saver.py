@@ -197,7 +197,7 @@ def test_an_unwritable_folder_is_refused(tmp_path, clock):
 
 
 def test_names_that_windows_takes_for_devices_are_known():
-    bad = ["NUL", "con.h5", "Com4.tar.h5", "lpt1 .h5", "worm 12:30.h5"]
+    bad = ["NUL", "con.h5", "Com4.tar.h5", "lpt1 .h5", "worm 12:30.h5", "worm.", "worm.h5 "]
     good = ["control.h5", "com10.h5", "null.h5", "worm.con"]
     assert [name for name in bad + good if WINDOWS_RESERVED.fullmatch(name)] == bad
 
