@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Reversible
+from typing import NamedTuple
 
 from drivers.geometry import Vector
 from tracker.capture.shot import Shot
@@ -10,6 +11,12 @@ from tracker.steering.pilot import Pilot
 from tracker.steering.stage_path import Place
 
 FIXED = Place(Vector(), Vector())
+
+
+class Location(NamedTuple):
+    stage_um: Vector | None = None
+    worm_um: Vector | None = None
+    is_blurred: bool = False
 
 
 class Locator:
@@ -24,34 +31,24 @@ class Locator:
         """Whether the stage has yet to report on the time of this exposure."""
         return self._path is not None and self._path.known_until_s < shot.time_s + shot.exposure_s / 2
 
-    def stage_um(self, shot: Shot) -> Vector | None:
-        place = self._place(shot)
-        return place.reported_um if place else None
-
-    def worm_um(self, shot: Shot) -> Vector | None:
-        if self._follower and not self._follower.calibration_holds:
-            return None
-        if not (self._calibration and shot.found and (place := self._place(shot))):
-            return None
-        from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
-        return place.table_um + from_middle_um
+    def locate(self, shot: Shot) -> Location:
+        place = self._path.during(shot.time_s, shot.exposure_s) if self._path else FIXED
+        if place is None or self._calibration is None:
+            return Location()
+        worm_um = None
+        if shot.found and (self._follower is None or self._follower.calibration_holds):
+            from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
+            worm_um = place.table_um + from_middle_um
+        is_blurred = place.speed_um_per_s * shot.exposure_s > self._calibration.um_per_px
+        return Location(place.reported_um, worm_um, is_blurred)
 
     def latest_worm_um(self, shots: Reversible[Shot]) -> Vector | None:
         """In the newest frame that the stage has reported on."""
-        return next((self.worm_um(shot) for shot in reversed(shots) if not self.is_waiting_for(shot)), None)
+        reported = (shot for shot in reversed(shots) if not self.is_waiting_for(shot))
+        return next(map(self.locate, reported), Location()).worm_um
 
     def doubted_since_s(self, now_s: float, *, is_last_chance: bool) -> float:
         """Doubts that fall short of a verdict count only when there is no time left to settle them."""
         if self._follower and (self._follower.verdict or is_last_chance):
             return self._follower.doubted_since_s(now_s)
         return math.inf
-
-    def is_blurred(self, shot: Shot) -> bool:
-        if not (self._calibration and (place := self._place(shot))):
-            return False
-        return place.speed_um_per_s * shot.exposure_s > self._calibration.um_per_px
-
-    def _place(self, shot: Shot) -> Place | None:
-        if self._calibration is None:
-            return None
-        return self._path.during(shot.time_s, shot.exposure_s) if self._path else FIXED

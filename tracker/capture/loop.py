@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from drivers.camera import EndOfFootage, Frame
 from drivers.errors import CameraError
+from tracker.capture.computer import kept_awake
 from tracker.capture.feed import GRAB_S, Feed
 from tracker.capture.shot import Shot
 from tracker.capture.take import Take
@@ -48,6 +49,7 @@ class Loop:
         if take := self.take:
             take.tell(self._clock.now(), kind, message, is_fault)
 
+    @kept_awake()
     def run(self) -> None:
         try:
             while not self.quit.is_set():

@@ -9,7 +9,7 @@ from typing import Self
 from drivers.clock import Worker
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
-from tracker.capture.interpreter import quick_thread_switches
+from tracker.capture.computer import quick_thread_switches
 from tracker.capture.locator import Locator
 from tracker.capture.loop import Loop
 from tracker.capture.metadata import describe

@@ -5,9 +5,15 @@ import threading
 from types import FrameType
 from typing import Any, Self
 
-STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-]
+
+def stop_signals() -> list[signal.Signals]:
+    """Those that this system has. Under nohup, a closed terminal is no request to stop."""
+    return [
+        number
+        for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+        if (number := getattr(signal, name, None))
+        and not (name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN)
+    ]
 
 
 class HeldSignals:
@@ -21,10 +27,8 @@ class HeldSignals:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in STOP_SIGNALS:
-                handler = signal.getsignal(number)
-                is_under_nohup = number.name == "SIGHUP" and handler == signal.SIG_IGN
-                if handler is not None and not is_under_nohup:
+            for number in stop_signals():
+                if signal.getsignal(number) is not None:  # or it could not be put back
                     self._previous[number] = signal.signal(number, self._receive)
         return self
 

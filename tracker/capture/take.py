@@ -136,9 +136,7 @@ class Take:
         since_s = self._locator.doubted_since_s(now_s, is_last_chance=is_last_chance)
         if since_s < self._withdrawn_s:
             self._withdrawn_s = since_s
-            message = (
-                "From here on the stage's moves are in doubt, so the worm's place on the plate is empty."
-            )
+            message = "Later moves are in doubt, so the worm's place on the plate is empty."
             self.tell(since_s, POSITIONS_WITHDRAWN, message, False)
 
     def _watch_worm(self, shot: Shot) -> None:
@@ -155,7 +153,7 @@ class Take:
         self._seen_s, self._is_lost = shot.time_s, False
 
     def _save(self, waiting: _Waiting) -> None:
-        shot = waiting.shot
+        shot, location = waiting.shot, self._locator.locate(waiting.shot)
         row = FrameRow(
             time_s=shot.time_s - self.schedule.start_s,
             found=shot.found is not None,
@@ -164,9 +162,9 @@ class Take:
             camera_lost_before=waiting.camera_lost_before + self._refused_camera_lost,
             camera_frame_id=shot.frame.id,
             camera_time_s=shot.frame.camera_time_s,
-            blurred=self._locator.is_blurred(shot),
-            **_point_columns("stage_", self._locator.stage_um(shot)),
-            **_point_columns("", self._locator.worm_um(shot)),
+            blurred=location.is_blurred,
+            **_point_columns("stage_", location.stage_um),
+            **_point_columns("", location.worm_um),
             **_point_columns("true_", shot.true_centroid_um),
             **_worm_columns(shot.found),
         )

@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that --help and info start quickly."""
 
+import atexit
+import gc
 import signal
 import sys
 import threading
@@ -11,6 +13,7 @@ import typer
 
 import tracker
 from drivers.errors import InputError, WormtrackError
+from tracker.capture.signals import stop_signals
 from tracker.cli import embed, export, features, phenotype
 from tracker.cli.options import NewFile, RecordingFile, RigFile, flag, option
 
@@ -195,12 +198,14 @@ def simulate(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting every library's objects on the way out takes 0.3 s
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # Windows code pages
-    for number in (signal.SIGINT, signal.SIGTERM):  # so that either stops a move, even in a background job
+    for number in stop_signals():  # so that each stops a move, even in a background job
         signal.signal(number, signal.default_int_handler)
     try:
-        app()
+        # On Windows, Typer would expand *, ~ and %NAME% in the notes and the strain, as if they were paths.
+        app(windows_expand_args=sys.argv[1:2] != ["record"])
     except (WormtrackError, OSError) as error:
         _fail(str(error), error, 2 if isinstance(error, InputError) else 1)
     except Exception as error:

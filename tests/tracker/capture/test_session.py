@@ -1,13 +1,14 @@
 """Orders to an open microscope."""
 
 import sys
+from unittest.mock import Mock, call
 
 import pytest
 
 from drivers.errors import InputError, StageError
 from drivers.geometry import Vector
 from tests.simulation import simulated_rig
-from tracker.capture.interpreter import quick_thread_switches
+from tracker.capture.computer import quick_thread_switches
 from tracker.capture.session import Session
 from tracker.capture.status import State
 from tracker.devices import rig_devices
@@ -100,3 +101,13 @@ def test_threads_switch_quickly_for_as_long_as_any_session_is_open():
         first.__exit__(None, None, None)
         assert sys.getswitchinterval() < 1e-4
     assert sys.getswitchinterval() == usual_s
+
+
+def test_windows_stays_awake_for_as_long_as_a_session_is_open(monkeypatch):
+    monkeypatch.setattr("tracker.capture.computer.sys", Mock(wraps=sys, platform="win32"))
+    monkeypatch.setattr("ctypes.windll", windows := Mock(), raising=False)
+    keep = call.kernel32.SetThreadExecutionState
+    with session_on(simulated_rig(10)) as session:
+        status_after(session, 0.1)
+        assert windows.mock_calls == [keep(0x80000001)]
+    assert windows.mock_calls[1:] == [keep(0x80000000)]

@@ -2,10 +2,12 @@ import json
 import os
 import signal
 import time
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import pytest
+import typer
 
 import tracker
 from drivers.clock import SystemClock
@@ -15,6 +17,9 @@ from hardware_sim.serve import served_on_socket
 from hardware_sim.settings import SimSettings
 from hardware_sim.x_controller import XController
 from tests.commands import start, wormtrack
+from tests.simulation import simulated_rig
+from tracker.bench.rig_writer import write_rig
+from tracker.capture.signals import stop_signals
 from tracker.cli import main
 from tracker.recording.rejection import reject
 
@@ -35,7 +40,7 @@ y_range_um = [-20000, 20000]
 def run(tmp_path, monkeypatch, capsys):
     """The command in this process, which is quicker."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda number, handler: None)
+    handlers = {number: signal.getsignal(number) for number in stop_signals()}
 
     def run(line, *more, status=0):
         monkeypatch.setattr("sys.argv", ["wormtrack", *line.split(), *more])
@@ -45,7 +50,16 @@ def run(tmp_path, monkeypatch, capsys):
         assert ended.value.code == status, output + errors
         return output + errors if status else output
 
-    return run
+    yield run
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
+@pytest.fixture
+def calibrated(tmp_path):
+    """A simulated rig, which a new process need not calibrate again."""
+    write_rig(tmp_path / "rig.toml", simulated_rig(2))
+    return tmp_path / "rig.toml"
 
 
 @pytest.fixture
@@ -153,22 +167,34 @@ def test_a_device_fault_is_named_and_exits_1(run):
 
 
 @pytest.mark.parametrize(
-    ("fault", "status", "ending"),
+    ("fault", "ending", "words"),
     [
-        ("ctrl-c", 1, "stopped"),
-        ("program-error", 1, "error"),
-        ("full-disk", 1, "disk full"),
-        ("process-killed", 137, "interrupted"),
+        ("ctrl-c", "stopped", "stopped early"),
+        ("program-error", "error", "cut short by an error"),
+        ("full-disk", "disk full", "cut short by a full disk"),
     ],
 )
-def test_faults_of_the_computer(tmp_path, fault, status, ending):
-    path = tmp_path / "a.h5"
-    output = wormtrack(
-        "record", "--sim", "--fast", "--fps", 2, "--fault", fault, "--out", path, status=status
-    )
-    assert ("Dropped" in output) == (status == 1)
-    with tracker.open_recording(path) as recording:
+def test_faults_of_the_computer_end_in_a_summary(run, fault, ending, words):
+    output = run(f"record --sim --fast --fps 2 --fault {fault} --out a.h5", status=1)
+    assert f"a.h5: {words}" in output
+    assert "Dropped" in output
+    with tracker.open_recording("a.h5") as recording:
         assert recording.ending == ending
+
+
+def test_a_killed_process_leaves_a_recording_to_read_and_repair(run, calibrated, tmp_path):
+    options = "--fast", "--fault", "process-killed", "--out", tmp_path / "a.h5"
+    wormtrack("record", "--rig", calibrated, *options, status=137)
+    assert "interrupted" in run("info a.h5")
+    assert "frames" in run("repair a.h5 --out b.h5")
+
+
+def test_windows_expands_no_text_of_a_recording(run, images, monkeypatch):
+    monkeypatch.setattr("typer.core.os", Mock(wraps=os, environ=os.environ))
+    typer.core.os.name = "nt"
+    run("record --video images/0.png --out a.h5 --strain * --notes ~")
+    details = json.loads(run("info *.h5 --json"))["metadata"]["experiment"]
+    assert (details["strain"], details["notes"]) == ("*", "~")
 
 
 def test_a_refused_recording_leaves_the_origin_alone(tmp_path, controller):
@@ -207,39 +233,35 @@ def test_real_devices_need_a_calibration_and_real_time(run, controller, tmp_path
 
 def test_calibrate_writes_the_rig_file(run, tmp_path):
     rig = tmp_path / "rig.toml"
-    rig.write_text("camera.driver = 'sim' # mine\nstage.driver = 'sim'\n[simulator]\nrotation_deg = 120\n")
+    rig.write_text(
+        "camera = {driver = 'sim', frame_rate_hz = 10} # mine\n"
+        "stage.driver = 'sim'\n[simulator]\nrotation_deg = 120\n"
+    )
     assert "Rotation      120.0" in run("calibrate --rig rig.toml")
     assert tracker.load_rig(rig).calibration.um_per_px == pytest.approx(3.2, rel=0.002)
     assert "# mine" in rig.read_text()
-    assert "100.0%" in run("record --rig rig.toml --fast --duration 3")
+    assert "100.0%" in run("record --rig rig.toml --fast --duration 1")
 
 
 @posix_only
-@pytest.mark.parametrize(
-    ("name", "ending"), [("SIGINT", "stopped"), ("SIGTERM", "stopped"), ("SIGKILL", "interrupted")]
-)
-def test_a_signal_loses_nothing(tmp_path, name, ending):
+def test_a_signal_loses_nothing(tmp_path, calibrated):
     path = tmp_path / "a.h5"
-    with start("record", "--sim", "--fast", "--duration", 9000, "--out", path) as recorder:
+    with start("record", "--rig", calibrated, "--fast", "--duration", 9000, "--out", path) as recorder:
         try:
             wait_until(lambda: saved_frames(path) >= 3)
             seen = saved_frames(path)
         finally:
-            recorder.send_signal(getattr(signal, name))
+            recorder.terminate()
         output, errors = recorder.communicate(timeout=120)
     with tracker.open_recording(path) as recording:
-        assert (recording.ending, len(recording) >= seen) == (ending, True)
-    if name == "SIGKILL":
-        assert "interrupted" in wormtrack("info", path)
-        assert "frames" in wormtrack("repair", path, "--out", tmp_path / "b.h5")
-    else:
-        assert (recorder.returncode, errors) == (1, "")
-        assert "stopped early" in output
+        assert (recording.ending, len(recording) >= seen) == ("stopped", True)
+    assert (recorder.returncode, errors) == (1, "")
+    assert "stopped early" in output
 
 
 @posix_only
 @pytest.mark.parametrize(
-    ("name", "reaches_target"), [("SIGINT", False), ("SIGTERM", False), ("SIGKILL", True)]
+    ("name", "reaches_target"), [("SIGHUP", False), ("SIGTERM", False), ("SIGKILL", True)]
 )
 def test_a_signal_during_a_manual_move(tmp_path, controller, name, reaches_target):
     clock = SystemClock()
