@@ -48,7 +48,7 @@ class Technician:
         self._wait_until(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def connect(self, **world):
-        self.microscope.connect_to(simulated_rig(**{"worm": STILL_WORM} | world))
+        self.microscope.connect_to(simulated_rig(**{"fps": 10, "worm": STILL_WORM} | world))
         self.await_worm()
 
     def await_worm(self):

@@ -33,15 +33,16 @@ def exported(path):
 
 
 def test_the_default_simulated_recording_matches_the_truth(tmp_path):
-    """With WORMTRACK_COMMAND set, this checks that installed copy instead."""
-    wormtrack("record", "--sim", "--fast", cwd=tmp_path)
+    """With WORMTRACK_COMMAND set, as in CI, this checks that installed copy, for all five minutes."""
+    duration_s, options = (300, []) if "WORMTRACK_COMMAND" in os.environ else (20, ["--duration", 20])
+    wormtrack("record", "--sim", "--fast", *options, cwd=tmp_path)
     [path] = tmp_path.glob("*.h5")
     table = exported(path)
-    assert table["time_s"] == pytest.approx(np.arange(600) / 2, abs=1e-6)
+    assert table["time_s"] == pytest.approx(np.arange(2 * duration_s) / 2, abs=1e-6)
     assert table["found"].all()
     assert rms(np.hypot(table["x_um"] - table["true_x_um"], table["y_um"] - table["true_y_um"])) < 3.2
-    assert np.hypot(np.ptp(table["x_um"]), np.ptp(table["y_um"])) > 5000
-    assert path.stat().st_size < 600 * 640 * 480 / 5
+    assert np.hypot(np.ptp(table["x_um"]), np.ptp(table["y_um"])) > max(15 * duration_s, 800)
+    assert path.stat().st_size < 2 * duration_s * 640 * 480 / 5
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="this system has no ptys")
@@ -63,7 +64,7 @@ def test_the_loop_closes_through_pypylon_and_pyserial(tmp_path):
 @needs_shared
 def test_real_footage_gives_a_row_for_each_frame_and_crops_that_hold_the_worm(tmp_path):
     clip, scoring = DATA / "wormspy-tracking", shared_tool("score_crops")
-    wormtrack("record", "--video", clip / "clip.avi", "--out", tmp_path / "a.h5")
+    tracker.record(video=clip / "clip.avi", out=tmp_path / "a.h5")
     table = exported(tmp_path / "a.h5")
     assert table["time_s"] == pytest.approx(np.arange(830) / 10)
     assert np.isnan([table["x_um"], table["stage_x_um"]]).all()
@@ -76,10 +77,10 @@ def test_real_footage_gives_a_row_for_each_frame_and_crops_that_hold_the_worm(tm
 @needs_shared
 def test_the_published_method_stores_exactly_the_published_crops(tmp_path):
     snapshots = []
-    options = {"method": "published", "duration": 10, "on_frame": snapshots.append}
+    options = {"method": "published", "duration": 3, "on_frame": snapshots.append}
     tracker.record(rig=simulated_rig(10), fast=True, out=tmp_path / "a.h5", **options)
     with tracker.open_recording(tmp_path / "a.h5") as recording:
-        assert [snapshot.frame for snapshot in snapshots] == list(range(20))
+        assert [snapshot.frame for snapshot in snapshots] == list(range(6))
         for snapshot in snapshots:
             x, y, width, height = shared_tool("baselines").find(snapshot.image)
             assert recording.row(snapshot.frame)[2:6] == (x, y, width, height)
@@ -94,10 +95,10 @@ def test_one_seed_gives_one_recording(tmp_path):
     for name, seed in (("a", 7), ("b", 7), ("c", 8)):
         out = tmp_path / f"{name}.h5"
         tracker.record(
-            rig=simulated_rig(10), fast=True, seed=seed, duration=8, faults=["garbled-replies@2+1"], out=out
+            rig=simulated_rig(10), fast=True, seed=seed, duration=3, faults=["garbled-replies@1+1"], out=out
         )
         with tracker.open_recording(out) as recording:
-            tables.append([(repr(recording.row(i)), recording.crop(i).tobytes()) for i in range(16)])
+            tables.append([(repr(recording.row(i)), recording.crop(i).tobytes()) for i in range(6)])
     assert tables[0] == tables[1] != tables[2]
 
 

@@ -1,9 +1,8 @@
-"""Each named fault of the simulator, through the whole recorder."""
+"""Faults of the camera, the disk and the program, through the whole recorder."""
 
 import threading
 import time
 
-import numpy as np
 import pytest
 
 import tracker
@@ -25,61 +24,23 @@ def is_at_rest(devices):
     return devices.camera._stage_um_at(devices.clock.now() + 60) == before_um
 
 
-@pytest.mark.parametrize("fault", ["cable-pulled", "garbled-replies", "late-replies", "missing-replies"])
-def test_a_bad_serial_line_costs_positions_but_no_frames(record, fault):
-    run = record(f"{fault}@3+2")
-    unknown_s = run["time_s"][np.isnan(run["stage_x_um"])]
-    assert (run.summary.frames, run.summary.found, run.summary.dropped) == (20, 20, 0)
-    assert 2.4 < unknown_s.min() < unknown_s.max() < 7
-    assert np.nanmax(run.errors_um) < 8
-    assert "stage lost" in [fault.kind for fault in run.summary.faults]
-    assert run.kinds[-1] == "stage back"
-    assert run.truths[-1].off_centre_um < 100
-
-
-@pytest.mark.parametrize("fault", ["split-replies", "frame-id-wrap", "clock-jump"])
+@pytest.mark.parametrize("fault", ["frame-id-wrap", "clock-jump"])
 def test_harmless_trouble_changes_nothing(record, fault):
-    run = record(f"{fault}@3+2")
-    assert (run.summary.frames, run.summary.camera_frames_lost, run.events) == (20, 0, ())
-    assert run["camera_frame_id"].tolist() == list(range(0, 100, 5))
+    run = record(f"{fault}@1+1", duration_s=3)
+    assert (run.summary.frames, run.summary.camera_frames_lost, run.events) == (6, 0, ())
+    assert run["camera_frame_id"].tolist() == list(range(0, 30, 5))
     assert run.errors_um.max() < 8
-
-
-def test_no_position_is_trusted_after_a_reboot(record):
-    run = record("controller-reboot@3")
-    assert run.summary.frames == 20
-    assert "origin lost" in run.kinds
-    assert np.isnan(run["stage_x_um"][6:]).all()
-    assert np.nanmax(run.errors_um) < 8
-    assert run.devices.camera._stage_um_at(3) == run.devices.camera._stage_um_at(10)
-
-
-def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
-    run = record("stall@3+99")
-    [fault] = run.summary.faults
-    assert (fault.kind, fault.time_s < 6.5) == ("stall", True)
-    assert np.isnan(run["x_um"][10:]).all()
-    assert np.isnan(run["stage_x_um"][13:]).all()
-    with run.devices.stage as stage:
-        assert not stage.has_origin
-
-
-def test_a_limit_switch_is_hit_once_per_direction(record):
-    run = record("limit-switch@3+99", duration_s=8)
-    blocked = [event.message for event in run.events if event.kind == "stage blocked"]
-    assert 1 <= len(blocked) == len(set(blocked)) <= 2
-    assert "limit switch" in blocked[0]
 
 
 @pytest.mark.parametrize("fault", ["camera-unplugged", "camera-frozen"])
 def test_a_camera_outage_stops_the_stage_and_is_counted(record, fault):
-    run = record(f"{fault}@3+2")
+    run = record(f"{fault}@1+2", duration_s=5)
     assert run.kinds[:2] == ["camera lost", "camera back"]
-    assert run.summary.frames + run.summary.dropped == 20
+    assert run.summary.frames + run.summary.dropped == 10
     assert run.summary.dropped == run["dropped_before"].sum() >= 3
     assert run.summary.camera_frames_lost == pytest.approx(21, abs=2)
     assert run["camera_frame_id"] == pytest.approx(10 * run["time_s"], abs=1)
-    assert run.devices.camera._stage_um_at(3.3) == run.devices.camera._stage_um_at(5)
+    assert run.devices.camera._stage_um_at(1.3) == run.devices.camera._stage_um_at(3)
     assert run.truths[-1].off_centre_um < 100
 
 
@@ -91,9 +52,9 @@ def test_a_camera_that_never_returns_does_not_hang_the_recording(record):
 @pytest.mark.parametrize(("fault", "lost"), [("incomplete-frames", 10), ("skipped-frames", 24)])
 @pytest.mark.parametrize("rate_hz", [2, 10])
 def test_frames_that_the_camera_loses_are_counted(record, fault, lost, rate_hz):
-    run = record(f"{fault}@3+3", rate_hz=rate_hz)
+    run = record(f"{fault}@1+3", duration_s=5, rate_hz=rate_hz)
     assert run.summary.camera_frames_lost == lost
-    assert run.summary.frames + run.summary.dropped == 10 * rate_hz
+    assert run.summary.frames + run.summary.dropped == 5 * rate_hz
     assert run.summary.faults[0].kind == "camera frames lost"
 
 
@@ -151,26 +112,18 @@ def test_an_exception_anywhere_stops_the_stage_closes_the_file_and_reaches_the_c
         assert "on purpose" in recording.summary().faults[0].message
 
 
-def test_a_slow_callback_loses_neither_frames_nor_the_worm(record):
-    seen = []
-    run = record(
-        prepare=seen.append, on_frame=lambda snapshot: snapshot.frame == 2 and seen[0].clock.sleep(6)
-    )
-    assert (run.summary.frames, run.summary.dropped) == (20, 0)
-    assert max(truth.off_centre_um for truth in run.truths) < 150
-
-
-def test_a_callback_that_misses_frames_misses_no_event(record, monkeypatch):
+def test_a_slow_callback_misses_frames_but_no_event_and_costs_the_recording_nothing(record, monkeypatch):
     monkeypatch.setattr("tracker.capture.recorder.WAITING_SNAPSHOT_BYTES", 0)
     seen, frames, events = [], [], []
 
     def on_frame(snapshot):
         frames.append(snapshot.frame)
-        seen[0].clock.sleep(9)
+        snapshot.frame or seen[0].clock.sleep(6)
 
-    run = record("cable-pulled@1+1", 6, prepare=seen.append, on_frame=on_frame, on_event=events.append)
-    assert frames == [0, 8, 9, 10, 11]
-    assert (tuple(events), run.kinds[0]) == (run.events, "stage lost")
+    run = record("incomplete-frames@1+0.3", 6, prepare=seen.append, on_frame=on_frame, on_event=events.append)
+    assert (frames, run.summary.frames, run.summary.dropped) == ([0, 8, 9, 10, 11], 12, 0)
+    assert max(truth.off_centre_um for truth in run.truths) < 150
+    assert (tuple(events), run.kinds[0]) == (run.events, "camera frames lost")
 
 
 def test_one_whole_frame_is_kept_each_minute_even_after_a_gap(tmp_path, monkeypatch):
@@ -197,7 +150,7 @@ def test_frame_times_ignore_the_system_clock(tmp_path):
 
 
 def test_events_go_into_a_log_file(record, tmp_path):
-    record("cable-pulled@2+1", duration_s=5)
+    record("cable-pulled@0.5+1", duration_s=2)
     assert "FAULT  stage lost" in (tmp_path / "a.h5.log").read_text()
 
 
@@ -207,8 +160,8 @@ def test_a_camera_that_never_sends_a_frame_ends_the_recording(record):
 
 
 def test_a_disk_that_falls_behind_is_reported_before_anything_is_dropped(record):
-    run = record("slow-disk@2+5")
-    assert (run.summary.frames, run.kinds) == (20, ["slow disk"])
+    run = record("slow-disk@0.5+4", duration_s=5)
+    assert (run.summary.frames, run.kinds) == (10, ["slow disk"])
 
 
 @pytest.mark.parametrize("stops", [True, False])
@@ -218,7 +171,7 @@ def test_the_stage_rests_once_the_recording_is_over_however_long_a_callback_take
     def on_frame(snapshot):
         if snapshot.frame == 3:
             stops and stop.set()
-            seen[0].clock.sleep(20)
+            seen[0].clock.sleep(5)
 
     run = record("worm-moved@3", duration_s=3, prepare=seen.append, on_frame=on_frame, stop=stop)
-    assert run.devices.camera._stage_um_at(4) == run.devices.camera._stage_um_at(20)
+    assert run.devices.camera._stage_um_at(4) == run.devices.camera._stage_um_at(7)

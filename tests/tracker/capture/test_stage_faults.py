@@ -1,4 +1,4 @@
-"""Each fault of a stage, through the whole recorder, on the Zaber and GRBL controllers."""
+"""Each fault of a stage, through the whole recorder."""
 
 import numpy as np
 import pytest
@@ -7,10 +7,19 @@ from tests.simulation import simulate, simulated_rig
 from tracker.settings.checking import changed
 
 
-@pytest.fixture(params=["zaber", "grbl"])
-def record(request, tmp_path):
+def only_on(*controllers):
+    return pytest.mark.parametrize("controller", controllers)
+
+
+@pytest.fixture(params=["smc1n", "zaber", "grbl"])
+def controller(request):
+    return request.param
+
+
+@pytest.fixture
+def record(controller, tmp_path):
     def record(fault=None, duration_s=7, stage=None, **options):
-        rig = simulated_rig(10, seed=1, controller=request.param, faults=[fault] if fault else [])
+        rig = simulated_rig(10, seed=1, controller=controller, faults=[fault] if fault else [])
         return simulate(
             tmp_path / "a.h5", changed(rig, stage=changed(rig.stage, **stage or {})), duration_s, **options
         )
@@ -30,10 +39,10 @@ def worst_error_um(run):
 
 @pytest.mark.parametrize("fault", ["cable-pulled", "garbled-replies", "late-replies", "missing-replies"])
 def test_a_bad_serial_line_costs_positions_but_no_frames(record, fault):
-    run = record(f"{fault}@2+2")
+    run = record(f"{fault}@1+1.5", 6)
     unknown_s = run["time_s"][np.isnan(run["stage_x_um"])]
-    assert (run.summary.frames, run.summary.found, run.summary.dropped) == (14, 14, 0)
-    assert 1.4 < unknown_s.min() < unknown_s.max() < 6
+    assert (run.summary.frames, run.summary.found, run.summary.dropped) == (12, 12, 0)
+    assert 0.4 < unknown_s.min() < unknown_s.max() < 4.6
     assert worst_error_um(run) < 8
     assert "stage lost" in [fault.kind for fault in run.summary.faults]
     assert run.kinds[-1] == "stage back"
@@ -41,28 +50,38 @@ def test_a_bad_serial_line_costs_positions_but_no_frames(record, fault):
 
 
 def test_split_replies_change_nothing(record):
-    run = record("split-replies@1+2", 4)
+    run = record("split-replies@0.5+2", 3)
     assert run.events == ()
     assert run.errors_um.max() < 8
 
 
 def test_no_position_is_trusted_after_a_reboot(record):
-    run = record("controller-reboot@2", 5)
-    assert run.summary.frames == 10
+    run = record("controller-reboot@1", 4)
+    assert run.summary.frames == 8
     assert "origin lost" in run.kinds
-    assert np.isnan(run["stage_x_um"][4:]).all()
+    assert np.isnan(run["stage_x_um"][2:]).all()
     assert worst_error_um(run) < 8
-    assert table_um(run, 2) == table_um(run, 60)
+    assert table_um(run, 1) == table_um(run, 60)
 
 
 def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
-    run = record("stall@2+99", 9)
+    run = record("stall@2+99", 6)
     assert [fault.kind for fault in run.summary.faults] == ["stall"]
+    assert run.errors_um[0] <= np.nanmax(run.errors_um) < 8
     assert np.isnan(run["stage_x_um"][-2:]).all()
     with run.devices.stage as stage:
         assert not stage.has_origin
 
 
+@only_on("smc1n")
+def test_a_limit_switch_is_hit_once_per_direction(record):
+    run = record("limit-switch@1+99", duration_s=5)
+    blocked = [event.message for event in run.events if event.kind == "stage blocked"]
+    assert 1 <= len(blocked) == len(set(blocked)) <= 2
+    assert "limit switch" in blocked[0]
+
+
+@only_on("zaber", "grbl")
 def test_a_limit_switch_is_hit_once_and_costs_the_origin(record):
     run = record("limit-switch@2+99", 5)
     [fault] = run.summary.faults
@@ -77,18 +96,23 @@ def test_the_stage_stops_at_the_end_of_the_range(record):
     assert np.abs([run["stage_x_um"], run["stage_y_um"]]).max() == pytest.approx(200, abs=2)
 
 
+@only_on("zaber", "grbl")
 def test_a_camera_outage_stops_the_stage(record):
     run = record("camera-frozen@1+2", 4)
     assert run.kinds[:2] == ["camera lost", "camera back"]
     assert table_um(run, 1.5) == table_um(run, 3)
 
 
+@only_on("zaber", "grbl")
 def test_a_turned_camera_ends_steering(record):
-    run = record("camera-turned@1", 8)
-    assert run.events[-1].kind == "wrong calibration"
-    assert table_um(run, run.events[-1].time_s + 1) == table_um(run, 60)
+    run = record("camera-turned@1", 6)
+    [fault] = run.summary.faults
+    assert fault.kind == "wrong calibration"
+    assert not (run.errors_um > 8).any()
+    assert table_um(run, fault.time_s + 1) == table_um(run, 60)
 
 
+@only_on("zaber", "grbl")
 def test_a_killed_process_leaves_the_stage_at_rest_within_a_field(record):
     def prepare(devices):
         port = getattr(devices.stage, "_line", None) or devices.stage._link
@@ -107,6 +131,7 @@ def test_a_killed_process_leaves_the_stage_at_rest_within_a_field(record):
     assert 0 < abs(table_um(run, 600) - table_um(run, killed_s[0])) < 480 * 3.2
 
 
+@only_on("zaber", "grbl")
 def test_an_exception_stops_the_stage(record):
     seen = []
 

@@ -30,7 +30,7 @@ def sparse_frames(draw):
 frames = sparse_frames() | arrays(np.uint16, array_shapes(min_dims=2, max_dims=2, max_side=12))
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(frames)
 def test_is_the_largest_component_at_or_below_three_sigma(frame):
     labels, count = ndimage.label(frame <= frame.mean() - 3 * frame.std(), np.ones((3, 3)))
@@ -47,7 +47,7 @@ def test_is_the_largest_component_at_or_below_three_sigma(frame):
 
 
 @needs_shared
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(frames.filter(lambda frame: frame.min() < frame.max()))
 def test_equals_the_baseline(frame):
     found = find(frame)

@@ -10,9 +10,9 @@ from tracker.settings.checking import changed
 def test_it_corrects_fifty_times_a_second_and_holds_the_worm_close(tmp_path):
     corrections = []
     rig = simulated_rig(100, seed=1, controller="zaber")
-    run = simulate(tmp_path / "a.h5", rig, 3, prepare=lambda devices: count_corrections(devices, corrections))
-    assert len(corrections) / 3 >= 50
-    assert rms([truth.off_centre_um for truth in run.truths[50:250]]) < 12
+    run = simulate(tmp_path / "a.h5", rig, 2, prepare=lambda devices: count_corrections(devices, corrections))
+    assert len(corrections) / 2 >= 50
+    assert rms([truth.off_centre_um for truth in run.truths[50:200]]) < 12
     assert run.errors_um.max() < 5
 
 
@@ -30,4 +30,5 @@ def test_a_changed_zoom_is_noticed_without_stopping(tmp_path):
     run = simulate(
         tmp_path / "a.h5", simulated_rig(10, seed=1, controller="zaber", faults=["zoom-changed@2"]), 9
     )
-    assert run.kinds == ["wrong calibration"]
+    assert run.kinds == ["wrong calibration", "positions withdrawn"]
+    assert not (run.errors_um > 8).any()

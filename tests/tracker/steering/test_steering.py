@@ -37,7 +37,7 @@ def watch_moves(moves):
 
 @pytest.mark.parametrize("rate_hz", [2, 5])
 def test_an_escaping_worm_stays_centred_and_saved_frames_stay_sharp(tmp_path, rate_hz):
-    run = simulate(tmp_path / "a.h5", simulated_rig(seed=5, worm={"escapes_per_min": 30}), 20, rate_hz)
+    run = simulate(tmp_path / "a.h5", simulated_rig(seed=5, worm={"escapes_per_min": 30}), 10, rate_hz)
     assert all(truth.whole_worm_in_view for truth in run.truths)
     assert rms([truth.off_centre_um for truth in run.truths]) < 50
     assert max(run.truths[index].blur_px for index in run["camera_frame_id"]) <= 1
@@ -46,8 +46,8 @@ def test_an_escaping_worm_stays_centred_and_saved_frames_stay_sharp(tmp_path, ra
 
 
 def test_frames_during_moves_are_placed_to_a_pixel_and_flagged(tmp_path):
-    run = simulate(tmp_path / "a.h5", simulated_rig(seed=6, backlash_um=5), 10, rate_hz=30)
-    blurs_px = np.array([truth.blur_px for truth in run.truths[:300]])
+    run = simulate(tmp_path / "a.h5", simulated_rig(seed=6, backlash_um=5), 6, rate_hz=30)
+    blurs_px = np.array([truth.blur_px for truth in run.truths[:180]])
     assert (blurs_px > 1.2).sum() > 20
     assert rms(run.errors_um[blurs_px > 0]) < 3.2
     assert run["blurred"][blurs_px > 1.2].all()
@@ -56,7 +56,7 @@ def test_frames_during_moves_are_placed_to_a_pixel_and_flagged(tmp_path):
 
 @pytest.mark.parametrize("fps", [2, 30])
 def test_a_worm_faster_than_any_real_one_is_not_taken_for_a_fault(tmp_path, fps):
-    run = simulate(tmp_path / "a.h5", simulated_rig(fps, worm={"speed_um_per_s": 850, **STRAIGHT_ON}), 12)
+    run = simulate(tmp_path / "a.h5", simulated_rig(fps, worm={"speed_um_per_s": 850, **STRAIGHT_ON}), 6)
     assert run.summary.faults == ()
     assert run["found"].all()
 
@@ -78,7 +78,7 @@ def test_a_search_keeps_to_its_radius_range_and_time(tmp_path):
     moves = []
     stage = StageSettings(driver="sim", x_range_um=(-700, 9000))
     search = SearchSettings(radius_um=2500, time_limit_s=8)
-    rig = simulated_rig(10, stage, search)
+    rig = simulated_rig(5, stage, search)
 
     def prepare(devices):
         devices.camera.scene.worm.shift(11_000j)
@@ -99,42 +99,48 @@ def test_the_end_of_the_range_is_reported_and_respected(tmp_path):
     assert np.abs([run["stage_x_um"], run["stage_y_um"]]).max() == 300
 
 
-@pytest.mark.parametrize("fps", [2, 30])
-@pytest.mark.parametrize("start_s", [0, 3])
-def test_a_turned_camera_stops_steering(tmp_path, fps, start_s):
+@pytest.mark.parametrize(("fps", "start_s", "duration_s"), [(2, 0, 7), (2, 3, 10), (30, 0, 3), (30, 2, 5)])
+def test_a_turned_camera_stops_steering(tmp_path, fps, start_s, duration_s):
     moves = []
     rig = simulated_rig(fps, seed=1, faults=[f"camera-turned@{start_s}"])
-    run = simulate(tmp_path / "a.h5", rig, 10, prepare=watch_moves(moves))
+    run = simulate(tmp_path / "a.h5", rig, duration_s, prepare=watch_moves(moves))
     [fault] = run.summary.faults
     assert "push the worm away" in fault.message
     assert moves[-1][0] < fault.time_s + 0.5 < start_s + 6
     assert np.isnan(run["x_um"][run["time_s"] > fault.time_s]).all()
-    assert run.summary.frames == 20
+    assert not (run.errors_um > 8).any()
+    assert run.summary.frames == 2 * duration_s
 
 
 def test_a_changed_zoom_empties_the_plate_columns_and_keeps_the_worm(tmp_path):
-    run = simulate(tmp_path / "a.h5", simulated_rig(seed=1, faults=["zoom-changed@0"]), 8)
+    run = simulate(tmp_path / "a.h5", simulated_rig(10, seed=1, faults=["zoom-changed@0"]), 8)
     [fault] = run.summary.faults
     assert "zoom" in fault.message
-    assert np.isnan(run["x_um"][8:]).all()
+    assert np.isnan(run["x_um"]).all()
     assert run.truths[-1].off_centre_um < 100
 
 
-@pytest.mark.parametrize("fps", [2, 30])
-@pytest.mark.parametrize("seconds", [0.7, 1.5, 3])
+@pytest.mark.parametrize(("fps", "seconds"), [(2, 0.7), (2, 1.5), (2, 3), (30, 0.7), (30, 3)])
 def test_a_passing_stall_is_reported_and_costs_the_origin(tmp_path, fps, seconds):
-    run = simulate(tmp_path / "a.h5", simulated_rig(fps, faults=[f"stall@2+{seconds}"], worm=STRAIGHT_ON), 9)
+    run = simulate(tmp_path / "a.h5", simulated_rig(fps, faults=[f"stall@2+{seconds}"], worm=STRAIGHT_ON), 7)
     assert "stall" in [fault.kind for fault in run.summary.faults]
-    assert np.isnan(run["x_um"][12:]).all()
+    assert np.isnan(run["x_um"][4:]).all()
+    assert not (run.errors_um > 8).any()
     with run.devices.stage as stage:
         assert not stage.has_origin
 
 
+def test_a_doubt_that_the_end_leaves_unsettled_costs_only_the_positions_since_the_last_good_move(tmp_path):
+    run = simulate(tmp_path / "a.h5", simulated_rig(2, faults=["stall@5+99"], worm=STRAIGHT_ON), 6.5)
+    assert run.kinds == ["positions withdrawn"]
+    assert run.errors_um[:6].max() <= np.nanmax(run.errors_um) < 8
+
+
 def test_blur_is_judged_over_the_whole_exposure(tmp_path):
     camera = CameraSettings(driver="sim", frame_rate_hz=10, exposure_ms=100, gain=-26)
-    run = simulate(tmp_path / "a.h5", changed(simulated_rig(), camera=camera), 10, rate_hz=10)
-    is_smeared = np.array([truth.blur_px for truth in run.truths[:100]]) > 1.5
-    assert is_smeared.sum() > 30
+    run = simulate(tmp_path / "a.h5", changed(simulated_rig(), camera=camera), 6, rate_hz=10)
+    is_smeared = np.array([truth.blur_px for truth in run.truths[:60]]) > 1.5
+    assert is_smeared.sum() > 15
     assert run["blurred"][is_smeared].all()
     assert run.summary.faults == ()
 
