@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import tracker
-from tracker.settings.rig import SIMULATED_RIG
+from tests.simulation import simulated_rig
+from tracker.settings.rig import SIMULATED_RIG, SearchSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +22,24 @@ def test_the_script_example_runs(tmp_path, monkeypatch):
     names = {}
     exec(blocks("recording.md", "python")[0], names)
     assert 3 < names["summary"].frames < 100
+
+
+def test_the_overnight_script_outlasts_a_fault_and_gives_up_on_a_lost_worm(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    exec(blocks("recording.md", "python")[1], names)
+    rig = simulated_rig(1, search=SearchSettings(radius_um=0))
+    names["overnight"](rig, ["a", "b"], fast=True, rate=1, duration=2, faults=["camera-frozen@0+99"])
+    names["overnight"](rig, ["c"], fast=True, rate=1, duration=2)
+    names["overnight"](rig, ["d"], fast=True, rate=1, duration=3600, faults=["worm-moved@2"])
+    outcomes = [line.split()[1] for line in capsys.readouterr().out.splitlines()]
+    assert outcomes == ["failed:", "failed:", "finished", "stopped"]
+
+
+def test_a_labs_own_test_passes(tmp_path):
+    names = {}
+    exec(blocks("testing.md", "python")[0], names)
+    names["test_a_pulled_cable_costs_positions_but_no_frames"](tmp_path)
 
 
 def test_the_simulator_page_states_the_defaults(tmp_path):
