@@ -132,8 +132,7 @@ class Take:
         self._disk_is_slow = delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
 
     def _watch_positions(self, now_s: float) -> None:
-        is_last_chance = self.ending is not None and now_s < math.inf
-        since_s = self._locator.doubted_since_s(now_s, is_last_chance=is_last_chance)
+        since_s = self._locator.doubted_since_s(now_s, is_last_chance=self.ending is not None)
         if since_s < self._withdrawn_s:
             self._withdrawn_s = since_s
             message = "Later moves are in doubt, so the worm's place on the plate is empty."

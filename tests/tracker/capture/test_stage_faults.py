@@ -92,7 +92,7 @@ def test_a_limit_switch_is_hit_once_and_costs_the_origin(record):
 
 def test_the_stage_stops_at_the_end_of_the_range(record):
     run = record(duration_s=4, stage={"x_range_um": (-200, 200), "y_range_um": (-200, 200)})
-    assert run.kinds == ["end of range"]
+    assert run.kinds == [fault.kind for fault in run.summary.faults] == ["end of range"]
     assert np.abs([run["stage_x_um"], run["stage_y_um"]]).max() == pytest.approx(200, abs=2)
 
 

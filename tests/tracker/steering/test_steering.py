@@ -92,13 +92,6 @@ def test_a_search_keeps_to_its_radius_range_and_time(tmp_path):
     assert abs(moves[-1][1]) < 0.2 * FIELD_UM
 
 
-def test_the_end_of_the_range_is_reported_and_respected(tmp_path):
-    stage = StageSettings(driver="sim", x_range_um=(-300, 300), y_range_um=(-300, 300))
-    run = simulate(tmp_path / "a.h5", simulated_rig(10, stage, worm=STRAIGHT_ON), 6)
-    assert [fault.kind for fault in run.summary.faults] == ["end of range"]
-    assert np.abs([run["stage_x_um"], run["stage_y_um"]]).max() == 300
-
-
 @pytest.mark.parametrize(("fps", "start_s", "duration_s"), [(2, 0, 7), (2, 3, 10), (30, 0, 3), (30, 2, 5)])
 def test_a_turned_camera_stops_steering(tmp_path, fps, start_s, duration_s):
     moves = []
