@@ -41,7 +41,9 @@ class SystemClock(Clock):
         return time.perf_counter()
 
     def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:
-        return event.wait(None if timeout_s == math.inf else max(timeout_s, 0))
+        while timeout_s == math.inf and not event.wait(0.5):
+            pass  # Windows hands over Ctrl-C only between waits
+        return timeout_s == math.inf or event.wait(max(timeout_s, 0))
 
     def sleep(self, duration_s: float) -> None:
         time.sleep(max(duration_s, 0))

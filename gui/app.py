@@ -29,6 +29,7 @@ def launch(
     from gui.theme import Theme, apply_theme
     from gui.window import Window
     from gui.wording import explain
+    from tracker.capture.signals import stop_signals
 
     _log_faults()
     app = QApplication(["wormtrack"])
@@ -41,7 +42,7 @@ def launch(
     window.closed.connect(app.exit)
     # Qt carries on after a fault in a slot or in drawing, and the recording has threads of its own.
     sys.excepthook = lambda kind, error, traceback: window.toast.complain(explain(error))
-    for ending in (signal.SIGINT, signal.SIGTERM):
+    for ending in stop_signals():
         signal.signal(ending, lambda number, frame: app.exit(1))
     window.show()
     if file:

@@ -24,6 +24,7 @@ from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.zaber import ZaberStage
 from hardware_sim.disk import SimulatedDisk
 from hardware_sim.settings import SimSettings
+from tracker.bench.kept_port import kept_port
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk
 from tracker.settings.calibration import Calibration
@@ -68,6 +69,7 @@ def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
 def rig_stage(rig: Rig, clock: Clock, port: Port | None = None) -> Stage:
     """`port` replaces the one that an smc1n or grbl stage would open."""
     settings = _stage_table(rig)
+    port = port or kept_port(settings)
     match settings.driver:
         case "smc1n":
             return Smc1nStage(settings, clock, port)

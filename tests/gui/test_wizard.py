@@ -8,7 +8,7 @@ from hardware_sim.serve import served_on_socket
 from hardware_sim.settings import SimSettings
 from hardware_sim.x_controller import XController
 from tests.gui.driving import assert_no_markup
-from tests.hardware import demo_config
+from tests.hardware import Wired, demo_config
 from tracker import load_rig
 
 
@@ -111,6 +111,23 @@ def test_a_wired_stage_is_tested_given_an_origin_and_calibrated_later(user, tmp_
         user.window.close()
     stage = load_rig(user.microscope.source).stage
     assert (stage.port, stage.x_range_um) == (port, (200, 12_000))
+
+
+def test_a_board_that_restarts_on_connecting_keeps_the_origin_from_set_up(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_state_path", lambda *names, **options: tmp_path)
+    board = Wired("grbl", world={"restarts_on_connecting": True}, clock=SystemClock())
+    with served_on_socket(board.controller) as port:
+        pick_camera(user, "Simulated")
+        pick_stage(user, "grbl")
+        step(user).port.setCurrentText(port)
+        user.press("Test stage")
+        user.press("Next")
+        type_range(user)
+        for words in ("Set origin here", "Next", "Calibrate later", "Next", "Finish"):
+            user.press(words)
+        user.wait(lambda: user.bench)
+        assert user.bench.session.devices.stage.has_origin
+        user.window.close()
 
 
 def test_a_fixed_camera_skips_the_moving_steps(user, tmp_path):

@@ -72,7 +72,7 @@ def judge_quality(recording: Recording) -> Quality:
     ]
     spoilt = {"Touching another worm in": summary.touching_other, "Frames dropped:": summary.dropped}
     if recording.metadata.get("calibration"):
-        spoilt["Stage position unknown in"] = summary.unknown_position
+        spoilt["Position unknown in"] = summary.unknown_position
     findings += [
         Finding(SPOILT_SHARE.grade(count / frames), f"{what} {count} of {summary.frames + summary.dropped}")
         for what, count in spoilt.items()

@@ -110,6 +110,7 @@ def test_a_changed_zoom_empties_the_plate_columns_and_keeps_the_worm(tmp_path):
     [fault] = run.summary.faults
     assert "zoom" in fault.message
     assert np.isnan(run["x_um"]).all()
+    assert run.summary.unknown_position == run.summary.frames
     assert run.truths[-1].off_centre_um < 100
 
 
