@@ -71,6 +71,8 @@ def _tell(batch: "Batch") -> None:
         print(f"Left out {file}: {reason}.")
     for file in batch.without_worm:
         print(f"No worm was found in {file}, so its features are empty.")
+    for file in batch.slipping:
+        print(f"In {file} a worm undulates but gets nowhere. If a stage followed it, its speeds are wrong.")
     for file, failure in batch.failed.items():
         place = "" if file.name in failure.message else f"{file}: "
         print(f"Error: {place}{failure.message}", file=sys.stderr)

@@ -13,6 +13,7 @@ import pandas as pd
 
 from drivers.errors import InputError, WormtrackError
 from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
+from tracker.analysis.features.motion import LEAST_TRACTION
 from tracker.analysis.features.resuming import Journal, drafts_in, key_of
 from tracker.analysis.features.series_folder import SeriesFolder
 from tracker.analysis.features.table import FEATURES
@@ -34,6 +35,7 @@ class Batch:
     rows: int = 0  # with none, no table is written
     reused: list[Path] = field(default_factory=list)  # done in an earlier run
     without_worm: list[Path] = field(default_factory=list)  # its row has no features
+    slipping: list[Path] = field(default_factory=list)  # its worm crawls but gets nowhere
     left_out: dict[Path, str] = field(default_factory=dict)  # with the reason
     failed: dict[Path, Failure] = field(default_factory=dict)
 
@@ -133,6 +135,8 @@ def _rows(rows_by_file: dict[Path, list[Row]], batch: Batch) -> list[Row]:
             batch.left_out[file] = "it holds no worm"
         elif not any(row[f"{QUALITY_PREFIX}found_share"] > 0 for row in rows):
             batch.without_worm.append(file)
+        elif any(row[f"{QUALITY_PREFIX}traction"] < LEAST_TRACTION for row in rows):
+            batch.slipping.append(file)
         table += [row | {"file": str(file), "day": _day(row.get("start_time", ""))} for row in rows]
     batch.rows = len(table)
     return table

@@ -2,7 +2,6 @@
 
 import io
 import re
-from itertools import dropwhile
 from pathlib import Path
 
 import h5py
@@ -59,30 +58,39 @@ def _fits(item: np.ndarray | h5py.Dataset) -> bool:
 
 
 def _text_matrix(text: str) -> Reals:
-    """Titles, headers and row names are passed over, but never words among the numbers."""
-    text = re.sub(r"(?m)^\s*[#%].*|[\"']", "", text).replace("−", "-")
-    last_line = text.strip().rpartition("\n")[2]
-    has_decimal_commas = "." not in last_line and re.search(r"\d,\d.*[;\t |].*\d,\d", last_line)
-    text = text.replace(",", "." if has_decimal_commas else " ")
-    rows: list[list[float]] = []
-    has_ended = False  # at a note below the table
-    for number, line in enumerate(text.splitlines(), 1):
-        cells = list(dropwhile(lambda cell: not _is_number(cell), re.findall(r"[^\s;|]+", line)))
-        values = [float(cell) for cell in cells] if all(map(_is_number, cells)) else []
-        if not rows and all(value.is_integer() for value in values):
-            continue
-        if rows and len(values) < min(len(rows[0]), 2) and re.search(r"[^\W\deE]", line):
-            has_ended = True
-        elif values and has_ended:
-            raise ValueError(f"there are words among the numbers, above line {number}")
-        elif rows and cells and len(values) != len(rows[0]):
-            raise ValueError(f"line {number} does not hold {len(rows[0])} numbers like those above it")
-        elif values:
-            rows.append(values)
-    if not rows:
+    """Titles, headers, row names and notes are passed over, but never words among the numbers."""
+    text = re.sub("[\"']", "", text).replace("−", "-")
+    has_decimal_commas = not re.search(r"\d\.\d{3}", text) and re.search(r"\d,\d.*[;\t |].*\d,\d", text)
+    lines = text.replace(",", "." if has_decimal_commas else " ").splitlines()
+    rows = {number: values for number, line in enumerate(lines) if (values := _numbers(line))}
+    start = next((number for number, values in rows.items() if not all(map(float.is_integer, values))), None)
+    if start is None:
         raise ValueError("it holds no table of numbers")
-    matrix = np.array(rows)
-    return matrix[:, 1:] if len(rows) > 1 and (np.diff(matrix[:, 0]) == 1).all() else matrix
+    columns = len(rows[start])
+    for number in range(start, max(rows) + 1):
+        if len(rows.get(number, ())) != columns and re.search(r"\w", lines[number]):
+            raise ValueError(f"line {number + 1} does not hold {columns} numbers, as line {start + 1} does")
+    matrix = np.array([values for number, values in rows.items() if number >= start])
+    if len(matrix) > 1 and (np.diff(matrix[:, 0]) == 1).all():
+        matrix = matrix[:, 1:]  # which only counted the rows
+    mode_numbers = [int(digits) for digits in re.findall(r"\d+", lines[start - 1])] if start else []
+    return (
+        matrix[:, np.argsort(mode_numbers)]
+        if len(set(mode_numbers)) == len(mode_numbers) == matrix.shape[1]
+        else matrix
+    )
+
+
+def _numbers(line: str) -> list[float]:
+    """Those of a row of the table, which may have words at its ends; none for any other line."""
+    cells = re.findall(r"[^\s;|]+", line)
+    places = [place for place, cell in enumerate(cells) if _is_number(cell)]
+    is_prose = len(cells) > 2 * len(places) or line.startswith(("# ", "% "))
+    return (
+        []
+        if is_prose or not places or places[-1] - places[0] >= len(places)
+        else [float(cells[place]) for place in places]
+    )
 
 
 def _is_number(cell: str) -> bool:

@@ -1,15 +1,16 @@
-"""Fills in what another tracker's file leaves unsaid: which end is the head, and whether a place is real."""
+"""Fills in what a source leaves unsaid: which end is the head, and whether a place is real."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from tracker.analysis.features.shape import centred, tangent_angles_rad
+from tracker.analysis.features.shape import centred, length_um, tangent_angles_rad
 from tracker.analysis.features.timeline import STEP_S, Indices
 from tracker.analysis.features.worm import Worm
 from tracker.analysis.track import Flags, Track
 
 CLEAR_MATCH = 2  # a midline must fit the one before this many times better one way round than the other
+LEAST_FRAMES = 5
 LEAST_TRAVEL_LENGTHS = 1.5  # longer than almost any reversal
 LEAST_FORWARD_SHARE = 0.75
 PINNED_LENGTHS = 0.001
@@ -32,11 +33,11 @@ def without_false_places(track: Track) -> Track:
 @np.errstate(divide="ignore", invalid="ignore")
 def with_heads_inferred(track: Track) -> Track:
     """In a run of midlines that follow on clearly, the head is the end that plainly leads."""
-    worm = Worm(track)
-    frames = np.flatnonzero(worm.has_midline & ~track.head_is_known)
-    if not len(frames):
+    frames = np.flatnonzero(~track.head_is_known)
+    frames = frames[length_um(track.midline_um[frames]) > 0]
+    if len(frames) < LEAST_FRAMES:
         return track
-    run, is_turned = _runs(worm, frames)
+    run, is_turned = _runs(Worm(track), frames)
     unknown = np.zeros(len(track.time_s), bool)
     unknown[frames] = True
     aligned = Worm(replace(_turned(track, frames[is_turned]), head_is_known=unknown))

@@ -9,6 +9,10 @@ from tracker.analysis.features.shape import ARM, Shape, centred, dot, mean, spre
 from tracker.analysis.track import POINTS, Points, Reals
 
 FAINTEST_WAVE_RAD = 0.03  # the bends of a straighter body are noise, and show no wave
+CLEAR_WAVE_LENGTHS_PER_S = 0.05
+LEAST_CLEAR_STEPS = 10
+LEAST_CLEAR_SHARE = 0.1  # fewer might all be faulty midlines
+LEAST_TRACTION = 0.3  # with less, the worm is slipping, or a stage followed it and left no record
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,18 @@ class Motion:
         return np.abs(self._wave_cycles) / self.span_s
 
     @cached_property
+    def traction(self) -> float:
+        """How much of the wave's travel becomes the body's, over all the steps with a clear wave."""
+        wave = self.wave_lengths_per_s
+        is_clear = np.isfinite(self.shift_um) & (np.abs(wave) > CLEAR_WAVE_LENGTHS_PER_S)
+        if is_clear.sum() < max(LEAST_CLEAR_STEPS, LEAST_CLEAR_SHARE * np.isfinite(wave).sum()):
+            return np.nan
+        # Sliding along its own line takes a piece from one end and adds it to the other.
+        due_um = (wave * self.span_s * (self.before.chord_um + self.after.chord_um) / 2)[is_clear]
+        return float(np.vdot(due_um, self.shift_um[is_clear]).real / np.vdot(due_um, due_um).real)
+
+    @cached_property
     def crawl_lengths_per_s(self) -> Reals:
-        """Forward along the body's own line; from the wave where the place is unknown."""
-        return np.where(np.isfinite(self.shift_um), self.slide_lengths_per_s, self.wave_lengths_per_s)
+        """Forward along the body's own line; from the wave where the place is unknown or lags it."""
+        follows = np.isfinite(self.shift_um) & (not self.traction < LEAST_TRACTION)
+        return np.where(follows, self.slide_lengths_per_s, self.wave_lengths_per_s)

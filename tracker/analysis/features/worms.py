@@ -19,7 +19,7 @@ MASKS = ("auto", "published")
 
 Quality = dict[str, float]
 QUALITY = (
-    *("frames", "duration_s", "found_share", "midline_share", "head_share", "confidence"),
+    *("frames", "duration_s", "found_share", "midline_share", "head_share", "confidence", "traction"),
     *("complete", "dropped_frames", "maybe_other_animal_share"),
 )
 
@@ -61,7 +61,8 @@ def worms_in(path: Path, options: Options) -> list[Seen]:
     from tracker.analysis.posture.reading import track_of
 
     with open_recording(path) as recording:
-        track, summary = track_of(recording, options.mask, options.um_per_px), recording.summary()
+        track = with_heads_inferred(track_of(recording, options.mask, options.um_per_px))
+        summary = recording.summary()
     frames = summary.frames or math.nan
     recorded = {
         "found_share": summary.found / frames,

@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from drivers.errors import InputError
-from tests.tracker.analysis.features.tracks import rows, steady, write_wcon
+from tests.tracker.analysis.features.tracks import moved, rows, steady, write_wcon
 from tracker.analysis.features.batch import measure_all
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.features.worms import features_of
@@ -81,6 +81,12 @@ def test_bad_files_are_named_and_the_rest_measured(worms):
     for words in ("cut.wcon", "empty.wcon", "junk.h5", "--um-per-px", "4 files failed"):
         assert words in said
     assert speeds() == [100, 150, 200]
+
+
+def test_a_worm_that_gets_nowhere_is_pointed_out(worms):
+    write_wcon(worms / "followed.wcon", moved(steady(), lambda points: (points.T - 170 * steady().time_s).T))
+    write_wcon(worms / "free.wcon", steady())
+    assert measure_all(worms, "t.csv").slipping == [worms / "followed.wcon"]
 
 
 def test_a_named_file_that_is_no_recording_is_an_error(worms):

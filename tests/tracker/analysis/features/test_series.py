@@ -11,6 +11,7 @@ from tracker.analysis.features.heads import with_heads_inferred, without_false_p
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.states import State
 from tracker.analysis.features.table import measure_track
+from tracker.analysis.features.worm import traction_of
 from tracker.analysis.track import Track
 
 
@@ -53,6 +54,16 @@ def test_reversals_are_the_true_ones(life, is_placed):
     assert counts["true matched"] >= 0.95 * counts["true"]
     assert counts["found matched"] >= 0.95 * counts["found"]
     assert np.isfinite(series.speed_um_per_s).any() == is_placed
+
+
+def test_a_worm_followed_by_an_unrecorded_stage_keeps_its_reversals(life):
+    track, behaviour = life
+    stage_um = track.centroid_um + np.random.default_rng(0).normal(0, 20, (len(behaviour), 2)) @ [1, 1j]
+    followed = moved(track, lambda points: (points.T - stage_um).T)
+    assert [traction_of(track), traction_of(followed)] == pytest.approx([1, 0], abs=0.1)
+    counts = score_reversals(series_of(followed), track.time_s, behaviour)
+    assert counts["true matched"] >= 0.95 * counts["true"]
+    assert counts["found matched"] >= 0.95 * counts["found"]
 
 
 def test_omegas_come_with_the_true_turns(life):
