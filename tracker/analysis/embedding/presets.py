@@ -1,0 +1,59 @@
+"""The sizes of the networks, and how they are trained."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from drivers.settings import Settings
+
+POSE_SIZE = 64
+BEHAVIOUR_SIZE = 128
+
+
+class Shape(Settings):
+    """Stored with each model, so that a preset can change without spoiling older models."""
+
+    height_px: int = Field(ge=32, le=128)  # of the pose network's input
+    width_px: int = Field(ge=16, le=128)
+    channels: int = Field(ge=1, le=64)  # of ResNet-18's first stage
+    blocks: int = Field(ge=1, le=8)  # of the transformer
+    heads: Literal[1, 2, 4, 8]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    batch: int
+    learning_rate: float
+    warm_up_steps: int = 0
+    most_steps: int | None = None  # unless the user gives the epochs
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    shape: Shape
+    most_steps_read: int  # time steps, drawn from all the recordings
+    augmentation: Literal["published", "gentle"]
+    pose: Schedule
+    behaviour: Schedule
+
+
+PAPER = Preset(
+    "paper",
+    Shape(height_px=128, width_px=128, channels=64, blocks=1, heads=2),
+    most_steps_read=1_000_000,
+    augmentation="published",
+    pose=Schedule(epochs=80, batch=512, learning_rate=1e-3),
+    behaviour=Schedule(epochs=250, batch=64, learning_rate=5e-4, warm_up_steps=100),
+)
+SMALL = Preset(
+    "small",
+    Shape(height_px=64, width_px=32, channels=16, blocks=2, heads=4),
+    most_steps_read=60_000,
+    augmentation="gentle",
+    pose=Schedule(epochs=80, batch=128, learning_rate=3e-3, warm_up_steps=30, most_steps=2000),
+    behaviour=Schedule(epochs=30, batch=64, learning_rate=2e-3, warm_up_steps=100, most_steps=3000),
+)
+PRESETS = {preset.name: preset for preset in (SMALL, PAPER)}

@@ -1,0 +1,66 @@
+"""The folder beside a model that holds its unfinished training."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from drivers.errors import InputError
+from tracker.recording.disk import disk_error
+from tracker.recording.files import check_folder, new_file
+
+LOCK, PICTURES, DRAFT = "lock", "pictures.bytes", "draft"
+INDEX, POSE, BEHAVIOUR, MODEL = (f"{name}.safetensors" for name in ("index", "pose", "behaviour", "model"))
+
+
+def workshop_of(model: Path) -> Path:
+    return model.with_name(f"{model.name}.unfinished")
+
+
+def start_again(folder: Path) -> str:
+    return f"Delete the folder {folder} to start the training again."
+
+
+def check_new(model: Path) -> None:
+    if os.path.lexists(model):
+        raise InputError(f"{model} already exists, and is never overwritten. Choose another name with --out.")
+    check_folder(model)
+
+
+@contextmanager
+def workshop(model: Path) -> Iterator[Path]:
+    """The block writes MODEL there, which then takes its place. Work worth resuming outlives a failure."""
+    folder = workshop_of(model)
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot create {folder}: {error.strerror}. Choose another --out.") from error
+    try:
+        with FileLock(folder / LOCK, blocking=False):
+            try:
+                yield folder
+                with new_file(model) as placeholder:
+                    placeholder.close()
+                    (folder / MODEL).replace(model)
+                _remove(folder, INDEX)
+            finally:
+                if not (folder / INDEX).exists():
+                    _remove(folder, PICTURES, DRAFT, POSE, BEHAVIOUR, MODEL)
+    except Timeout:
+        raise InputError(
+            f"Another training is making {model}. Wait for it, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise disk_error(folder, error) from error
+    finally:
+        with suppress(OSError):
+            if not (folder / PICTURES).exists():
+                _remove(folder, LOCK)
+                folder.rmdir()
+
+
+def _remove(folder: Path, *names: str) -> None:
+    for name in names:
+        (folder / name).unlink(missing_ok=True)
