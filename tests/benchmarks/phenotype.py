@@ -1,6 +1,6 @@
 """The phenotype analysis: its speed, its accuracy on real strains, and its honesty on made-up ones.
 
-Name parts to run only those, as in `python -m tests.benchmarks.phenotype tierpsy honesty`.
+Name parts to run only those, as in `python -m tests.benchmarks.phenotype tierpsy planted`.
 """
 
 import os
@@ -32,6 +32,7 @@ from tests.tracker.analysis.phenotype.literal import literal_ranking
 from tracker.analysis.phenotype.analysis import STEPS, analyse
 from tracker.analysis.phenotype.api import phenotype
 from tracker.analysis.phenotype.cohort import cohort_of
+from tracker.analysis.phenotype.effects import effects_of
 from tracker.analysis.phenotype.elimination import eliminate
 from tracker.analysis.phenotype.folds import draw_folds
 from tracker.analysis.phenotype.published import PublishedClassifier
@@ -126,8 +127,26 @@ def repeated_folds(cohort):
     return draw_folds(cohort.strains, cohort.groups, REPEATS, np.random.default_rng(0))
 
 
+def refusals(table, is_new):
+    reference = reference_of(cohort_of(rows_of(table, ~is_new)))
+    return [one.verdict is None for one in compare(rows_of(table, is_new), reference).resemblances]
+
+
+def report_refusals(what, table):
+    folds = repeated_folds(cohort_of(table))[:, 0]
+    known = np.concatenate([refusals(table, folds == fold) for fold in np.unique(folds)])
+    unknown = (
+        f"{name} {np.mean(refusals(table, table.labels == name)):.0%}" for name in np.unique(table.labels)
+    )
+    measured = f"{known.sum()} of {len(known)} known animals; of a strain left out: {', '.join(unknown)}"
+    is_likely = stats.binomtest(int(known.sum()), len(known), 0.05, "greater").pvalue > 0.05
+    report(f'{what}, "none of these"', measured, "about 5% of known", is_likely)
+
+
 def tierpsy(folder):
-    cohort = cohort_of(read_table(DATA / "tierpsy-3strains" / "sample_data.csv", "worm_strain"))
+    table = read_table(DATA / "tierpsy-3strains" / "sample_data.csv", "worm_strain")
+    cohort = cohort_of(table)
+    report_refusals("tierpsy-3strains", table)
     report_accuracies("tierpsy-3strains, 10 folds × 20", accuracies(cohort, repeated_folds(cohort)), 0.86)
 
 
@@ -137,10 +156,11 @@ def motif(folder):
     what = f"motif-5strains, {len(cohort.features)} features"
     report_accuracies(f"{what}, leaving one worm out", accuracies(cohort, cohort.groups[:, None]), 0.88)
     report_accuracies(f"{what}, 10 folds × 20", accuracies(cohort, repeated_folds(cohort)), 0)
+    report_refusals("motif-5strains", read_table(folder / "motif.csv"))
 
 
-def honesty(folder):
-    shuffled = []
+def shuffled(folder):
+    scores = []
     for seed in range(REPEATS):
         table = table_apart([15] * 4, 253, seed=seed)
         results = analyse(
@@ -148,43 +168,42 @@ def honesty(folder):
         )
         tested, selection = results.validation, results.selection
         flattering = 1 - selection.errors[selection.kept - 1]
-        discovers = (results.effects.q <= 0.05).any()
-        shuffled.append((tested.recommended.accuracy, tested.published.accuracy, flattering, discovers))
-    ours, papers, flattering, discovering = np.mean(shuffled, axis=0)
+        scores.append((tested.recommended.accuracy, tested.published.accuracy, flattering))
+    ours, papers, flattering = np.mean(scores, axis=0)
     measured = f"recommended {ours:.0%}, paper's {papers:.0%} (not nested: {flattering:.0%})"
     report("Shuffled labels", measured, "chance, 25%", max(abs(ours - 0.25), abs(papers - 0.25)) < 0.05)
-    report("Shuffled tables with any discovery", f"{discovering:.0%}", "≤ 5%", discovering <= 0.05)
-    shapes = [(size, features) for size in (10, 25) for features in (10, 50, 253)]
-    few_starts = replace(QUICK, starts=500)
-    planted = [
-        (k, analyse(blobs(k, *shape, seed=k), effort=few_starts).clusters)
-        for k in range(2, 9)
-        for shape in shapes
-    ]
-    gap, jump = (sum(getattr(found, name) == k for k, found in planted) for name in ("k_gap", "k_jump"))
-    measured = f"gap {gap}, jump {jump} of {len(planted)}"
-    report("Planted clusters, k = 2 to 8", measured, "all", gap == jump == len(planted))
-    ones = [
-        analyse(blobs(1, 6 * size, features, seed), effort=few_starts).clusters.k_gap == 1
-        for size, features in shapes
-        for seed in range(3)
-    ]
-    report("One blob is 1 by the gap statistic", f"{sum(ones)} of {len(ones)}", "all", all(ones))
+    alike = (cohort_of(table_apart([15] * 4, 253, 0, seed)) for seed in range(200))
+    share = np.mean([(effects_of(cohort, 0).q <= 0.05).any() for cohort in alike])
+    report("Tables of equal strains with any discovery, of 200", f"{share:.1%}", "≤ 5%", share <= 0.05)
+
+
+def planted(folder):
+    def counts(k, size, features, seed):
+        clusters = analyse(blobs(k, size, features, seed), jobs=1, effort=replace(QUICK, starts=500)).clusters
+        return clusters.k_gap == k, clusters.k_jump == k
+
+    for features in 253, 50, 10:
+        gap, jump = np.sum([counts(k, size, features, k) for k in range(2, 9) for size in (10, 25)], axis=0)
+        what = f"2 to 8 planted clusters, {features} features"
+        report(what, f"gap {gap}, jump {jump} of 14", "all", gap == jump == 14)
+        ones = sum(counts(1, size, features, seed)[0] for size in (60, 150) for seed in range(3))
+        report(f"One blob of {features} features is 1 by the gap statistic", f"{ones} of 6", "all", ones == 6)
 
 
 def unknowns(folder):
-    for size in 5, 20:
+    for size, effect in (5, 1), (5, 2), (20, 1), (20, 2):
         refused = []
         for seed in range(10):
-            table = table_apart([size + 40] * 6, 253, seed=seed)
+            table = table_apart([size + 40] * 6, 253, effect, seed)
             is_taught = (np.arange(len(table)) % (size + 40) < size) & (table.labels != "s5")
             new = rows_of(table, ~is_taught)
             found = compare(new, reference_of(cohort_of(rows_of(table, is_taught)))).resemblances
             is_refused = np.array([one.verdict is None for one in found])
             refused.append((is_refused[new.labels != "s5"].mean(), is_refused[new.labels == "s5"].mean()))
         known, unknown = np.mean(refused, axis=0)
+        what = f'"None of these", {size} animals a strain, effects of {effect} SD'
         measured = f"{known:.1%} of known animals, {unknown:.0%} of a new strain's"
-        report(f'"None of these", {size} animals a strain', measured, "about 5% of known", known < 0.075)
+        report(what, measured, "about 5% of known", known < 0.075)
 
 
 def command(folder):
@@ -225,7 +244,7 @@ def large(folder):
 
 
 def main():
-    parts = ranking, tierpsy, motif, honesty, unknowns, command, cluster, speed, large
+    parts = ranking, tierpsy, motif, shuffled, planted, unknowns, command, cluster, speed, large
     for part in parts:
         if sys.argv[1:] and part.__name__ not in sys.argv[1:]:
             continue

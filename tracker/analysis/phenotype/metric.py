@@ -1,7 +1,8 @@
 """Distances to the strains' centres, in units of how animals vary within a strain."""
 
+from functools import cached_property
+
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from tracker.analysis.phenotype.results import Floats, Ints
 
@@ -22,10 +23,7 @@ class Metric:
         means = means_of(values, strains)
         residuals = values - means[strains]
         freedom = max(len(values) - len(means), 1)
-        variances = (residuals**2).sum(axis=0) / freedom
-        variances = (freedom * variances + BORROWED_ROWS * variances.mean()) / (
-            freedom + BORROWED_ROWS
-        ) + TINY
+        variances = pooled_variances(residuals, len(means))
         shrinkage = max(_ledoit_wolf(residuals / np.sqrt(variances)), LEAST_SHRINKAGE, 1 / (freedom + 1))
         between = self.sizes @ (means - values.mean(axis=0)) ** 2 / max(len(means) - 1, 1)
         weights = 1 + is_weighted * between / variances
@@ -54,14 +52,15 @@ class Metric:
         scores: Floats = self.whiten(values) @ self.centres.T - offsets / 2
         return scores
 
-    def distances(self, values: Floats) -> Floats:
-        """Rows × strains, with the same allowance for small strains."""
-        return np.asarray(cdist(self.whiten(values), self.centres) / np.sqrt(1 + 1 / self.sizes))
+    @cached_property
+    def spread_of_centres(self) -> tuple[Floats, Floats]:
+        """How much the centres differ in each direction in which they do, and those directions."""
+        return _spectrum(self.centres - self.centres.mean(axis=0))
 
-    def distances_among_strains(self, values: Floats) -> Floats:
-        """Rows × strains, counting only the directions in which the centres differ."""
-        axes = _spectrum(self.centres - self.centres.mean(axis=0))[1]
-        return np.asarray(cdist(self.whiten(values) @ axes, self.centres @ axes))
+
+def pooled_variances(residuals: Floats, strain_count: int) -> Floats:
+    freedom, squares = max(len(residuals) - strain_count, 1), (residuals**2).sum(axis=0)
+    return np.asarray((squares + BORROWED_ROWS * squares.mean() / freedom) / (freedom + BORROWED_ROWS) + TINY)
 
 
 def means_of(values: Floats, classes: Ints) -> Floats:

@@ -47,10 +47,15 @@ class FeatureScaler(TakesMissing, OneToOneFeatureMixin, TransformerMixin, BaseEs
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        z = self.z_scores(X)
+        return np.tanh(z / 2) if self.method in ("sigmoid", "robust") else z
+
+    def z_scores(self, X: ArrayLike) -> Floats:
+        """Before the sigmoid."""
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         with np.errstate(over="ignore"):
             z: Floats = (np.where(np.isnan(values), self.medians_, values) - self.centres_) / self.spreads_
-        return np.tanh(z / 2) if self.method in ("sigmoid", "robust") else z
+        return z
 
     def _centre_and_spread(self, rising: Floats) -> tuple[Floats, Floats]:
         if self.method == "min-max":
