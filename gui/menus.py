@@ -13,10 +13,15 @@ from gui.theme import Theme, apply_theme
 
 
 def add_menus(
-    bar: QMenuBar, microscope: MicroscopeTab, preferences: Preferences, open_recording: Callable[[], None]
+    bar: QMenuBar,
+    microscope: MicroscopeTab,
+    preferences: Preferences,
+    open_recording: Callable[[], None],
+    make_report: Callable[[], None],
 ) -> None:
     files = bar.addMenu("&File")
     files.addAction("&Open a recording…", QKeySequence.StandardKey.Open, open_recording)
+    files.addAction("Make a &report…", make_report)
     files.addSeparator()
     files.addAction("&Quit", "Ctrl+Q", bar.window().close)
     _add_microscope(bar.addMenu("&Microscope"), microscope)

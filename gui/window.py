@@ -1,4 +1,4 @@
-"""The main window: the menus, the two tabs, and Stop."""
+"""The main window: the menus, the tabs, and Stop."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QTabBar
 
 from drivers.cameras.settings import CameraSettings
+from gui.analysis.page import ReportPage
 from gui.jobs import Jobs
 from gui.menus import add_menus
 from gui.microscope_tab import MicroscopeTab
@@ -15,12 +16,12 @@ from gui.preferences import Preferences
 from gui.rejecting import Rejecting
 from gui.review.page import ReviewPage
 from gui.theme import Tone, icon
-from gui.widgets.dialogs import ask, choose_file, dismiss
+from gui.widgets.dialogs import ask, choose_file, choose_folder, dismiss
 from gui.widgets.escape_key import EscapeKey
 from gui.widgets.parts import PathLabel, button, column, holder, label, row, say
 from gui.widgets.toast import Toast
 
-RECORD_TAB, REVIEW_TAB = 0, 1
+RECORD_TAB, REVIEW_TAB, REPORT_TAB = 0, 1, 2
 FIRST_SIZE = QSize(1440, 860)
 
 
@@ -35,12 +36,15 @@ class Window(QMainWindow):
         rejecting = Rejecting(self._files, self)
         self.microscope = MicroscopeTab(self._files, rejecting, preferences, camera_sources)
         self.review = ReviewPage(self._files, self._exports, rejecting)
+        self.report = ReportPage()
         self._lay_out()
         self.toast = Toast(self)
-        add_menus(self.menuBar(), self.microscope, preferences, self.choose_recording)
+        add_menus(self.menuBar(), self.microscope, preferences, self.choose_recording, self.choose_report)
         self.microscope.live.review_asked.connect(self.open_recording)
         self.review.open_asked.connect(self.choose_recording)
-        for news in (self.microscope.told, self.review.exporter.told):
+        self.microscope.live.day.report_asked.connect(self.make_report)
+        self.report.folder_asked.connect(self.choose_report)
+        for news in (self.microscope.told, self.review.exporter.told, self.report.told):
             news.connect(self.toast.tell)
         for trouble in (self.microscope.complained, self._files.failed):
             trouble.connect(self.toast.complain)
@@ -64,6 +68,15 @@ class Window(QMainWindow):
         folder = self.microscope.live.details.folder
         choose_file(self, "Open a recording", folder, "Recordings (*.h5)", self.open_recording)
 
+    def make_report(self, folder: Path) -> None:
+        self.tabs.setCurrentIndex(REPORT_TAB)
+        bench = self.microscope.connection.bench
+        self.report.start(folder, bench.run.path if bench and bench.run and bench.is_busy else None)
+
+    def choose_report(self) -> None:
+        folder = self.microscope.live.details.folder
+        choose_folder(self, "Report on the recordings in", folder, self.make_report)
+
     def shut_down(self) -> None:
         """Ends any recording and waits until its file is closed."""
         if not self._is_shut:
@@ -71,6 +84,7 @@ class Window(QMainWindow):
             self._preferences.set("layout/window", self.saveGeometry())
             dismiss(self)
             self.hide()
+            self.report.shut_down()
             self.review.shut_down()
             self.microscope.shut_down()
             self._files.shut_down()
@@ -83,6 +97,10 @@ class Window(QMainWindow):
             ask(
                 self, "A recording is under way", text, "End and close", "Keep recording", self._end_and_close
             )
+        elif self.report.is_busy:
+            event.ignore()
+            text = "If you close the window, it carries on, and opens in your browser when it is ready."
+            ask(self, "A report is being made", text, "Close", "Keep open", self._end_and_close)
         else:
             self.shut_down()
             self.closed.emit()
@@ -92,13 +110,12 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_recording(
-            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        )
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        (self.make_report if path.is_dir() else self.open_recording)(path)
 
     def _lay_out(self) -> None:
         self.tabs, pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
-        for name, page in (("Record", self.microscope), ("Review", self.review)):
+        for name, page in (("Record", self.microscope), ("Review", self.review), ("Report", self.report)):
             self.tabs.addTab(name)
             pages.addWidget(page)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)

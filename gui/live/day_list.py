@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from gui.theme import AMBER, GREEN, TEXT_RED, Tone
-from gui.widgets.parts import Card, column, label, row, tooltip
+from gui.widgets.parts import Card, button, column, label, row, tooltip
 from gui.wording import GRADES, clock_time
 from tracker.bench.daybook import Entry
 
@@ -18,6 +18,7 @@ INKS = {Tone.GOOD: GREEN, Tone.WARNING: AMBER, Tone.BAD: TEXT_RED}
 
 class DayList(Card):
     chosen = Signal(Path)
+    report_asked = Signal(Path)  # with the day's folder
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,7 +39,11 @@ class DayList(Card):
         )
         self.count = label(style="muted")
         self.count.setMinimumWidth(1)
-        self.fill(column(row(label("Today", "heading"), None, self.count), self.table))
+        self._folder = Path()
+        tip = "Compare today's strains, and open the report"
+        self.report = button("Make report", lambda: self.report_asked.emit(self._folder), tip=tip)
+        self.report.setEnabled(False)
+        self.fill(column(row(label("Today", "heading"), None, self.count, self.report), self.table))
 
     def show_entries(self, entries: list[tuple[Entry, str | None]]) -> None:
         self.animals = {(entry.strain, entry.worm_id) for entry, rejection in entries if not rejection}
@@ -46,6 +51,8 @@ class DayList(Card):
         self.table.addTopLevelItems([_item(*entry) for entry in entries])
         rejected = sum(rejection is not None for _, rejection in entries)
         tally = f"{len(entries) - rejected} kept, {rejected} rejected"
+        self._folder = entries[0][0].path.parent if entries else Path()
+        self.report.setEnabled(len(entries) > rejected)
         self.count.setText(tally if entries else "No recordings yet")
 
 

@@ -162,7 +162,7 @@ def test_an_animal_is_its_strain_and_id_whatever_the_label(read):
 def test_a_table_may_have_no_labels(read):
     assert read("speed,length\n1.5,900\n2.5,950\n").labels is None
     assert read(CLEAN, label=None).labels is None
-    with pytest.raises(InputError, match="no column 'line'. Its columns are: strain, worm_id, length_um"):
+    with pytest.raises(InputError, match=r"no column 'line'\. Its columns are: strain, worm_id, length_um"):
         read(CLEAN, "line")
 
 

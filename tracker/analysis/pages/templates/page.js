@@ -1,12 +1,13 @@
 const {figures, colours, data} = JSON.parse(document.getElementById("content").textContent);
 const axis = {
-  gridcolor: "#eceef1", linecolor: "#c4c9d0", zerolinecolor: "#d5d9de", automargin: true, title: {standoff: 10},
+  gridcolor: "#eceef1", linecolor: "#c4c9d0", zerolinecolor: "#d5d9de", automargin: true, ticklabelstandoff: 3,
+  title: {standoff: 10},
 };
 const template = {
   layout: {
     font: {family: getComputedStyle(document.body).fontFamily, size: 13, color: "#1f2630"},
     colorway: colours,
-    margin: {l: 10, r: 10, t: 24, b: 10},
+    margin: {l: 10, r: 10, t: 32, b: 10},
     hovermode: "closest",
     hoverlabel: {align: "left", namelength: -1, bgcolor: "white"},
     legend: {itemsizing: "constant"},

@@ -27,7 +27,7 @@ def named_axis(title: str, names: Sequence[str], most_letters: int = 24) -> dict
     """Of categories, or plotly would take the name 007 for a number."""
     axis = titled(title, type="category", showgrid=False)
     if len(names) <= MOST_NAMED:
-        axis |= {"tickvals": list(range(len(names))), "ticktext": [shortened(n, most_letters) for n in names]}
+        axis |= {"tickvals": list(names), "ticktext": [shortened(n, most_letters) for n in names]}
     return axis
 
 

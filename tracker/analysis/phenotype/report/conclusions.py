@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 
 from tracker.analysis.pages.parts import Bullets, Fact, Facts, Part
+from tracker.analysis.phenotype.notes import FEW_ANIMALS  # the notes name strains with fewer
 from tracker.analysis.phenotype.report import findings
 from tracker.analysis.phenotype.report.words import (
     animal_counts,
-    counted,
     feature_label,
     feature_unit,
     joined,
@@ -17,9 +17,9 @@ from tracker.analysis.phenotype.report.words import (
     shortened,
 )
 from tracker.analysis.phenotype.results import Clusters, Effects, Results, Validation
-from tracker.analysis.tables.columns import STRAIN_COLUMNS, column_like
+from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX, STRAIN_COLUMNS, column_like
 
-FEW_ANIMALS = 10
+ENOUGH_ANIMALS = 10
 OFTEN = 0.1  # of a strain's recordings
 MOST_SENTENCES = 10
 
@@ -56,7 +56,8 @@ def _facts(results: Results) -> list[Fact]:
         facts.insert(1, Fact(percent(validation.chance), "by chance", "Always naming the commonest strain"))
     if clusters := results.clusters:
         name = "cluster" if clusters.k_gap == 1 else "clusters"
-        facts.append(Fact(str(clusters.k_gap), name, f"Gap statistic. Jump method: {clusters.k_jump}"))
+        detail = f"Gap statistic: {clusters.k_gap}. Jump method: {clusters.k_jump}"
+        facts.append(Fact("?" if _is_unclear(clusters) else str(clusters.k_gap), name, detail))
     return facts
 
 
@@ -104,18 +105,20 @@ def _accuracy(results: Results, validation: Validation) -> list[str]:
     return sentences
 
 
+def _is_unclear(clusters: Clusters) -> bool:
+    """The gap statistic was still rising at the last k."""
+    return bool(clusters.k_gap == clusters.ks[-1] > 1)
+
+
 def _clusters(results: Results, clusters: Clusters) -> list[str]:
+    opening = "Sorted by likeness alone, the recordings"
+    if _is_unclear(clusters):
+        return [f"{opening} form either no clear clusters, or {clusters.k_gap} or more."]
+    found = f"fall into {clusters.k_gap}" if clusters.k_gap > 1 else "do not fall into separate"
     second = (
-        "agrees" if clusters.k_jump == clusters.k_gap else f"finds {clusters.k_jump}, so that is uncertain"
+        f"finds {clusters.k_jump}, so this is uncertain" if clusters.k_jump != clusters.k_gap else "agrees"
     )
-    found = (
-        "do not fall into separate clusters"
-        if clusters.k_gap == 1
-        else f"fall into {clusters.k_gap} clusters"
-    )
-    sentence = f"Sorted by likeness alone, the recordings {found}. A second way of counting {second}."
-    if clusters.k_gap == clusters.ks[-1] > 1:
-        sentence += " No more than that were tried."
+    sentence = f"{opening} {found} clusters. A second way of counting {second}."
     counts = clusters.partitions[clusters.k_gap - 1].by_strain
     if counts is not None and clusters.k_gap > 1:
         mostly_in = 2 * counts > counts.sum(axis=1, keepdims=True)
@@ -150,15 +153,19 @@ def _cautions(results: Results) -> list[str]:
     if results.strains and not column_like([results.label], STRAIN_COLUMNS):
         cautions.append(f"In this report, a “strain” is a value of the column “{results.label}”.")
     counts = zip(results.strains, animal_counts(results).tolist(), strict=True)
-    if few := [f"{strain} ({count})" for strain, count in counts if count < FEW_ANIMALS]:
-        cautions.append(f"With fewer than {FEW_ANIMALS} animals, figures are rough for {joined(few)}.")
+    if few := [f"{strain} ({count})" for strain, count in counts if FEW_ANIMALS <= count < ENOUGH_ANIMALS]:
+        cautions.append(f"With fewer than {ENOUGH_ANIMALS} animals, margins are wide for {joined(few)}.")
     if len(results.strains) > 1:
         cautions.append(
             "Whatever differed between the strains' recordings counts as a difference between strains: the "
             "day, the plates, the age of the worms, the microscope. Record strains side by side."
         )
-    if results.left_out:
-        cautions.append(f"{counted(len(results.left_out), 'column')} did not count as features: see Data.")
+    expected = (results.label, *DETAILS)
+    if others := [
+        name for name in results.left_out if name not in expected and not name.startswith(QUALITY_PREFIX)
+    ]:
+        names = joined([f"“{shortened(feature_label(name), 60)}”" for name in others], 4)
+        cautions.append(f"Not used as features: {names}. The reasons are under Data.")
     return [*cautions, *results.notes[:MOST_SENTENCES]] + (
         ["There are more notes under Data."] if len(results.notes) > MOST_SENTENCES else []
     )

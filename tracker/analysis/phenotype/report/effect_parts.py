@@ -89,6 +89,7 @@ def _spread(results: Results, feature: int) -> Chart:
     layout = {
         "height": 300,
         "showlegend": False,
+        "margin": {"b": 30},
         "xaxis": charts.named_axis("", [str(trace["name"]) for trace in drawn], 16),
         "yaxis": charts.titled(textwrap.fill(feature_unit(name), 30), zeroline=False, exponentformat="power"),
     }
@@ -104,8 +105,8 @@ def _listing(results: Results, effects: Effects, strains: list[int]) -> Listing:
             with_unit(results.features[feature]),
             number(effects.means[strain, feature]),
             number(effects.means[control, feature]),
-            number(effects.hedges_g[strain, feature]),
-            f"{number(effects.g_low[strain, feature])} to {number(effects.g_high[strain, feature])}",
+            f"{effects.hedges_g[strain, feature]:+.1f}",
+            f"{effects.g_low[strain, feature]:+.1f} to {effects.g_high[strain, feature]:+.1f}",
             f"{effects.q[strain, feature]:.1g}" if effects.q[strain, feature] >= 1e-4 else "< 0.0001",
         )
         for strain in strains

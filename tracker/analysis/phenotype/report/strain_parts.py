@@ -84,6 +84,7 @@ def accuracy_parts(results: Results) -> list[Part]:
         )
         for strain, animals in enumerate(animal_counts(results))
     ]
+    untested = "A dash means too few animals to test." if np.isnan(best.confusion).any() else ""
     header = ("Strain", "Most often mistaken for", "Animals", "Named rightly", "By the published method")
     return [
         f"These figures come from nested cross-validation in {validation.folds} folds: every step, from "
@@ -105,7 +106,7 @@ def accuracy_parts(results: Results) -> list[Part]:
             "The nearest neighbour on selected features, as in Geng et al. 2003; "
             f"{percent(published.balanced)} with all strains weighted alike.",
         ),
-        Listing("Each strain", header, rows, "A dash means that a strain has too few animals to test.", 2),
+        Listing("Each strain", header, rows, untested, 2),
     ]
 
 
@@ -113,9 +114,8 @@ def prototype_parts(results: Results) -> list[Part]:
     if not (prototypes := results.prototypes) or len(strains := results.strains) < 2:
         return []
     is_wide = len(strains) > charts.MOST_NUMBERED
-    distances = charts.matrix(
-        prototypes.distances, ("From", strains), ("To", strains), ".1f", reversescale=True
-    )
+    between = np.where(np.eye(len(strains)), np.nan, prototypes.distances)
+    distances = charts.matrix(between, ("From", strains), ("To", strains), ".1f", reversescale=True)
     nearest = charts.matrix(prototypes.nearest, ("Strain", strains), ("Nearest prototype", strains), "d")
     first, second = np.triu_indices(len(strains), 1)
     apart = prototypes.distances[first, second]

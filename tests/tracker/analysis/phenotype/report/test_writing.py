@@ -1,0 +1,125 @@
+import csv
+import html
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from drivers.errors import InputError
+from tests.tracker.analysis.phenotype.report.made_up import made_up
+from tracker.analysis.phenotype.report import writing
+from tracker.analysis.phenotype.report.tables import TABLES
+from tracker.analysis.phenotype.report.words import number, percent
+from tracker.analysis.phenotype.report.writing import write_report
+from tracker.analysis.phenotype.results import NO_STRAIN
+
+STRAINS = ("N2", "=x", "<blink>", "007")
+RESULTS = made_up(STRAINS)
+PARTS = ("components", "scalings", "prototypes", "selection", "validation", "clusters", "effects")
+
+
+class Report:
+    def __init__(self, results, folder):
+        self.folder = folder
+        self.page = write_report(results, folder).read_text("utf-8")
+        self.words = html.unescape(self.page[self.page.index("<body>") : self.page.index("</main>")])
+        self.figures = json.loads(re.search(r'id="content">(.*?)</script>', self.page)[1])["figures"]
+        self.summary = json.loads((folder / "summary.json").read_text(), parse_constant=pytest.fail)
+
+    def table(self, name):
+        with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return Report(RESULTS, tmp_path_factory.mktemp("report") / "new")
+
+
+def test_the_summary_says_what_to_conclude(report):
+    for sentence in (
+        "The strains can be told apart.",
+        "90% of recordings (likely between 70% and 97%). Guessing would give 25%.",
+        "It most often mistakes 007 for N2 (33%).",
+        "fall into 2 clusters. A second way of counting finds 3",
+        "Strains that share a cluster: N2 and <blink>; =x and 007.",
+        "1 resembles =x and 1 resembles none of them",
+        "margins are wide for N2 (6)",
+        "Not used as features: “plate”",
+    ):
+        assert sentence in report.words[: report.words.index("</section>")]
+    assert "<blink>" not in report.page
+
+
+def test_an_accuracy_within_chance_claims_nothing(tmp_path):
+    results = replace(RESULTS, validation=replace(RESULTS.validation, chance=0.75))
+    assert "These data do not show that the strains can be told apart" in Report(results, tmp_path).words
+
+
+def test_programs_get_the_headline_figures(report):
+    expected = {"rows": 24, "features": 12, "clusters_gap": 2, "clusters_jump": 3, "accuracy": 0.9}
+    assert report.summary.items() >= (expected | {"accuracy_published": 0.9}).items()
+    assert report.summary["strains"] == dict.fromkeys(STRAINS, 6)
+
+
+def test_the_tables_hold_the_results(report):
+    assert {path.name for path in report.folder.glob("*.csv")} == set(TABLES)
+    last = report.table("confusion.csv")[-1]
+    assert (last["strain"], float(last["N2"]), float(last["'007"])) == ("'007", 1 / 3, 2 / 3)
+    effect = report.table("effects.csv")[13]
+    assert (effect["strain"], effect["feature"]) == ("<blink>", RESULTS.features[1])
+    assert float(effect["hedges_g"]) == RESULTS.effects.hedges_g[2, 1]
+    assert float(effect["control_mean"]) == RESULTS.effects.means[0, 1]
+    assert effect["unit"] == "µm"
+
+
+def test_each_dot_names_its_worm(report):
+    dots = report.figures[0]["data"][3]
+    assert dots["text"][:2] == ["worm-18.h5<br>007, mistaken for N2", "worm-19.h5<br>007"]
+    assert dots["x"][0] == round(RESULTS.components.scores[18, 0], 3)
+
+
+def test_names_that_are_numbers_label_their_own_columns(report):
+    """Plotly looks a tick up among the categories first, so position 1 would land on cluster "1"."""
+    figure = next(f for f in report.figures if f["data"][0].get("x") == ["1", "2"])
+    assert figure["layout"]["xaxis"]["tickvals"] == figure["layout"]["xaxis"]["ticktext"] == ["1", "2"]
+
+
+def test_with_no_labels_and_no_parts_the_answers_are_null(tmp_path):
+    bare = replace(RESULTS, strains=(), strain_of_row=np.full(24, NO_STRAIN), **dict.fromkeys(PARTS))
+    report = Report(bare, tmp_path)
+    assert [report.summary[key] for key in ("accuracy", "accuracy_published", "clusters_gap")] == [None] * 3
+    assert "The recordings have no labels" in report.words
+
+
+def test_many_strains_get_a_chooser_and_a_short_summary(tmp_path):
+    report = Report(made_up([f"s{number}" for number in range(45)], each=2), tmp_path)
+    assert len(report.figures[0]["data"]) == 1
+    assert report.figures[0]["layout"]["updatemenus"][0]["buttons"][2]["args"] == [
+        {"selectedpoints": [[2, 3]]}
+    ]
+    assert "34 more strains differ too" in report.words
+
+
+def test_nothing_is_overwritten_or_left_half_written(tmp_path, monkeypatch):
+    (tmp_path / "variance.csv").write_text("mine")
+    with pytest.raises(InputError, match="never overwritten"):
+        write_report(RESULTS, tmp_path)
+    monkeypatch.setattr(writing, "write_page", lambda *arguments: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        write_report(RESULTS, tmp_path / "new")
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
+
+
+def test_numbers_are_rounded_without_misleading():
+    assert list(map(percent, (0, 0.0001, 0.5, 0.9987, 0.99999, 1))) == [
+        "0%",
+        "0.1%",
+        "50%",
+        "99.9%",
+        "99.9%",
+        "100%",
+    ]
+    assert list(map(number, (1234.5, -0.012345, 2e-7, np.nan))) == ["1,234", "−0.0123", "2e-07", "–"]
