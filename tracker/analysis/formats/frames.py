@@ -49,7 +49,7 @@ def frames_with_worm(recording: Recording) -> Indices:
 
 def crop_sizes_px(recording: Recording) -> Points:
     """Width + i height."""
-    return recording.column("crop_width_px") + 1j * recording.column("crop_height_px")
+    return np.asarray(recording.column("crop_width_px") + 1j * recording.column("crop_height_px"))
 
 
 def centroids_in_crops_px(recording: Recording) -> Points:

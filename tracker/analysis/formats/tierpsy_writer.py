@@ -124,10 +124,8 @@ class _Video:
         """Times are on the beat: the median of uneven steps would give a wrong rate, and so a wrong speed."""
         counter, time_s = ticks - ticks[0], ticks * self.beat.period_s
         root["timestamp/raw"], root["timestamp/time"] = counter, time_s
-        names = "best_effort_timestamp,best_effort_timestamp_time"
-        root.create_dataset(
-            "video_metadata", data=np.rec.fromarrays([counter, time_s], names=names), chunks=True
-        )
+        columns = [("best_effort_timestamp", "<i8"), ("best_effort_timestamp_time", "<f8")]
+        root.create_dataset("video_metadata", data=np.rec.fromarrays([counter, time_s], columns), chunks=True)
 
     def _images(self, root: h5py.File, name: str, count: int, canvas: Canvas) -> h5py.Dataset:
         tile = 1, *(min(side_px, TILE_PX) for side_px in canvas.shape)

@@ -12,6 +12,7 @@ from natsort import natsorted
 from tracker.recording.files import open_to_read
 
 MAX_BYTES = 1_000_000_000  # of JSON, unzipped, in all parts together
+MAX_LISTS = 30_000_000  # and objects, in one part: an empty one takes thirty times its text in memory
 MAX_PARTS = 10_000
 
 Part = dict[str, Any]
@@ -33,9 +34,7 @@ def _linked_parts(path: Path) -> Iterator[tuple[str, Part]]:
             size_bytes += path.with_name(name).stat().st_size
             _check_size(size_bytes, len(names))
             part = _parse(file.read(), name)
-        for link in _links(part, name):
-            if link in names:
-                continue
+        for link in sorted(set(_links(part, name)).difference(names)):
             if PureWindowsPath(link).name != link:  # this class knows both kinds of slash, and drives
                 raise DefectError(f"it links to {link!r}, which is outside its own folder")
             if not _is_beside(path, link):
@@ -81,14 +80,14 @@ def _is_wcon(member: zipfile.ZipInfo) -> bool:
 
 def _check_size(size_bytes: int, parts: int) -> None:
     if size_bytes > MAX_BYTES:
-        raise DefectError(
-            f"it holds {size_bytes / 1e9:.1f} GB of text, and the limit is {MAX_BYTES / 1e9:g} GB"
-        )
+        raise DefectError(f"it holds more than {MAX_BYTES / 1e9:g} GB of text, which is the limit")
     if parts > MAX_PARTS:
         raise DefectError(f"it has more than {MAX_PARTS:,} parts")
 
 
 def _parse(data: bytes, name: str) -> Part:
+    if data.count(b"[") + data.count(b"{") > MAX_LISTS:
+        raise DefectError(f"{name} has more than {MAX_LISTS:,} lists and objects, which is the limit")
     try:
         part = json.loads(data)
     except UnicodeDecodeError as error:
@@ -111,7 +110,7 @@ def _links(part: Part, name: str) -> list[str]:
     current = files.get("current", files.get("this"))
     if links and not all(isinstance(text, str) and text for text in (current, *links)):
         raise DefectError('"files" must give "current", "prev" and "next" as names')
-    if not links or current not in name:
+    if not links or str(current) not in name:
         return links
     before, _, after = name.rpartition(str(current))
     return [before + link + after for link in links]

@@ -16,6 +16,7 @@ from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION, Column
 from tracker.analysis.track import Track
 
 MAX_TIMES = 5_000_000  # of all worms together
+MAX_WORMS = 100_000
 _DETAILS = ("strain", "worm_id", "age", "food", "ventral_side", "operator", "notes", "start_time")
 
 
@@ -35,7 +36,10 @@ def _tracks(path: Path, um_per_px: float | None) -> list[Track]:
     times = 0
     for name, part in parts_of(path):
         details[name] = _details(part)
-        for worm, columns in _worms(part):
+        worms = _worms(part)
+        if len(pieces.keys() | dict(worms)) > MAX_WORMS:
+            raise DefectError(f"it has more than {MAX_WORMS:,} worms, which is the limit")
+        for worm, columns in worms:
             times += len(columns["t"])
             if times > MAX_TIMES:
                 raise DefectError(f"it has more than {MAX_TIMES:,} times in all, which is the limit")
@@ -89,7 +93,7 @@ def _details(part: Part) -> dict[str, str]:
         if own.get("version") != OWN_VERSION:
             raise DefectError("it was written by a newer wormtrack. Update wormtrack")
         return {key: _text(value) for key, value in _object(own, "details").items() if key in _DETAILS}
-    age = _text(metadata.get("age"))
+    age = _text(metadata.get("age")).removesuffix(".0")
     return {
         "strain": _text(metadata.get("strain")).strip(),
         "age": f"{age} {_text(part['units'].get('age'))}".strip() if age else _text(metadata.get("stage")),

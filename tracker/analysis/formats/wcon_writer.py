@@ -86,7 +86,7 @@ def _record(track: Track, frames: NDArray[np.intp], is_mirrored: bool) -> dict[s
     """The origin is the centroid. Where that is unknown it is null, and only the midline's shape is given."""
     origin_mm = track.centroid_um[frames] / 1000
     midline_mm = track.midline_um[frames] / 1000 - np.nan_to_num(origin_mm)[:, None]
-    has_midline = np.isfinite(midline_mm).all(axis=1)
+    has_midline = np.isfinite(midline_mm.sum(axis=1))
     has_head = (has_midline & track.head_is_known[frames]).tolist()
     turns = ("CCW", "CW") if is_mirrored else ("CW", "CCW")  # the side was judged on the screen
     side = dict(zip(("clockwise", "anticlockwise"), turns, strict=True)).get(

@@ -53,9 +53,8 @@ def test_a_real_file():
     assert np.nanmax(abs(track.midline_um - spine)[:, [0, -1]]) < 1e-6
     lengths_um = (abs(np.diff(line)).sum(axis=1) for line in (track.midline_um, spine))
     np.testing.assert_allclose(*lengths_um, rtol=0.005)
-    assert np.nanmedian(track.width_um[:, 24] / abs(outline[:, 24] - outline[:, -25])) == pytest.approx(
-        1, abs=0.05
-    )
+    across_um = abs(outline[:, 49:] - outline[:, 24:25]).min(axis=1)  # from one side to the other
+    assert np.nanmedian(track.width_um[:, 24] / across_um) == pytest.approx(1, abs=0.05)
     strips_um2 = track.width_um.sum(axis=1) * abs(np.diff(track.midline_um)).mean(axis=1)
     assert np.nanmedian(track.area_um2 / strips_um2) == pytest.approx(1, abs=0.03)
     assert [track.details[key] for key in ("strain", "worm_id", "ventral_side")] == [
@@ -180,8 +179,12 @@ def test_zips_and_limits(tmp_path, monkeypatch):
     assert "damaged" in refusal(path)
     monkeypatch.setattr(wcon_reader, "MAX_TIMES", 1)
     assert "more than 1 times" in refusal(zipped(path, {"a.wcon": two}))
+    monkeypatch.setattr(wcon_reader, "MAX_WORMS", 0)
+    assert "more than 0 worms" in refusal(path)
+    monkeypatch.setattr(wcon_parts, "MAX_LISTS", 5)
+    assert "more than 5 lists" in refusal(path)
     monkeypatch.setattr(wcon_parts, "MAX_BYTES", 1000)
-    assert "the limit is" in refusal(zipped(path, {"a.wcon": " " * 1001}))
+    assert "GB of text" in refusal(zipped(path, {"a.wcon": " " * 1001}))
 
 
 JSON = st.recursive(
