@@ -10,7 +10,7 @@ import numpy as np
 from drivers.errors import InputError
 from tracker.analysis.phenotype import notes
 from tracker.analysis.phenotype.clusters import FEWEST_ROWS, clusters_of
-from tracker.analysis.phenotype.cohort import Cohort, cohort_of
+from tracker.analysis.phenotype.cohort import Cohort, cohort_of, some
 from tracker.analysis.phenotype.components import compare_scalings, components_of, prototypes_of
 from tracker.analysis.phenotype.effects import control_of, effects_of
 from tracker.analysis.phenotype.effort import USUAL, Effort
@@ -112,7 +112,7 @@ def _analyse(
 def _with_resemblances(
     results: Results, table: Table, cohort: Cohort, reference: Reference | None, step: Step
 ) -> Results:
-    rows = cohort.rows
+    rows, is_given = cohort.rows, reference is not None
     if reference is None:
         reference, rows = reference_of(cohort), rows[~cohort.is_labelled]
         if reference is None and cohort.strain_names:
@@ -123,6 +123,11 @@ def _with_resemblances(
     if reference is None or not len(rows):
         return results
     found, remarks = compare(table, reference, results.seed, rows, step)
+    if is_given and not found:
+        raise InputError(
+            f"{table.source or 'The table'} has no values for the features of the known strains, such as "
+            f"{some(reference.features, 4)}. Measure both in the same way."
+        )
     renumbered = tuple(replace(one, row=int(np.searchsorted(cohort.rows, one.row))) for one in found)
     return _noted(replace(results, resemblances=renumbered, compared_with=reference.source or None), remarks)
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from drivers.errors import InputError
 from tracker.analysis.phenotype.cohort import some
 from tracker.analysis.phenotype.recommended import StrainClassifier
 from tracker.analysis.phenotype.reference import Reference, has_enough_animals
@@ -20,7 +19,8 @@ from tracker.analysis.tables.table import Table
 
 LEAST_TYPICALITY = 0.05  # so about one known animal in twenty is called "none of these"
 MOST_MATCHES = 10
-MOST_FILLED_IN = 0.1  # a row that lacks a larger share of the features gets a model of its own
+MOST_FILLED_IN = 0.1  # a row that lacks a larger share of the features gets a model of its own,
+MOST_MODEL_VALUES = 3_000_000  # until the models have been fitted on this many values in all
 
 
 class Comparison(NamedTuple):
@@ -36,18 +36,14 @@ def compare(
     values = _in_order_of(reference, table)[rows]
     is_varied = np.fmax.reduce(reference.values) > np.fmin.reduce(reference.values)
     is_present = ~np.isnan(values) & is_varied
-    if not (is_shared := is_present.any(axis=0)).any():
-        raise InputError(
-            f"{table.source or 'The table'} has none of the reference's features, which are "
-            f"{some(reference.features, 4)}. Measure both in the same way."
-        )
-    found, by_columns = {}, _by_columns(is_present)
+    is_shared = is_present.any(axis=0)
+    found, by_columns = {}, _by_columns(is_present, max(MOST_MODEL_VALUES // reference.values.size, 5))
     for done, (columns, members) in enumerate(by_columns.items()):
         step.tell(done / len(by_columns))
         matches = _matches(values[members][:, columns], reference, list(columns), seed)
         found |= dict(zip(members, matches, strict=False))
     notes = []
-    if lacking := [reference.features[f] for f in np.flatnonzero(is_varied & ~is_shared)]:
+    if found and (lacking := [reference.features[f] for f in np.flatnonzero(is_varied & ~is_shared)]):
         notes.append(
             f"The comparison with known strains uses {is_shared.sum():,} of their {is_varied.sum():,} "
             f"features, as the new rows lack {some(lacking, 4)}."
@@ -72,15 +68,18 @@ def _in_order_of(reference: Reference, table: Table) -> Floats:
     return values
 
 
-def _by_columns(is_present: NDArray[np.bool_]) -> dict[tuple[int, ...], list[int]]:
-    """The rows to compare on each set of features."""
+def _by_columns(is_present: NDArray[np.bool_], most_models: int) -> dict[tuple[int, ...], list[int]]:
+    """The rows to compare on each set of features. Those least like the others are first to get their own."""
     usual = 2 * is_present.sum(axis=0) >= len(is_present)
-    usual_columns = tuple(np.flatnonzero(usual).tolist())
-    members = defaultdict(list)
-    for row, own in enumerate(is_present):
-        if own.any():
-            is_usual = (own != usual).sum() <= MOST_FILLED_IN * usual.sum()
-            members[usual_columns if is_usual else tuple(np.flatnonzero(own).tolist())].append(row)
+    usual_columns, unlikeness = tuple(np.flatnonzero(usual).tolist()), (is_present != usual).sum(axis=1)
+    members: dict[tuple[int, ...], list[int]] = {}
+    for row in np.argsort(-unlikeness, kind="stable").tolist():
+        columns = tuple(np.flatnonzero(is_present[row]).tolist())
+        has_room = columns in members or len(members) < most_models
+        if unlikeness[row] <= MOST_FILLED_IN * usual.sum() or not has_room:
+            columns = usual_columns
+        if is_present[row, list(columns)].any():
+            members.setdefault(columns, []).append(row)
     return members
 
 
