@@ -2,12 +2,17 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from drivers.camera import Image
 from tracker.recording.schema import ImageEntry
+
+Planes = NDArray[np.uint8]
+Unpacker = Callable[[bytes | memoryview, Planes], Image]
 
 _IDENTITY = struct.Struct("<qiiBB")
 
@@ -36,26 +41,30 @@ def encode(image: Image | None, compress: bool) -> StoredImage:
     return StoredImage(data, zlib.crc32(data), height_px, width_px, image.itemsize, len(data) < image.nbytes)
 
 
-def decode(data: bytes, entry: ImageEntry, frame: int) -> Image | None:
+def unpack(data: bytes | memoryview, planes: Planes) -> Image:
+    """The image from its compressed bytes, by way of these empty planes of bytes × rows × columns."""
+    planes.ravel()[:] = np.frombuffer(zlib.decompress(data), np.uint8)
+    return summed_down(planes)
+
+
+def decode(
+    data: bytes | memoryview, entry: ImageEntry, frame: int, unpacker: Unpacker = unpack
+) -> Image | None:
     """The image, or ValueError unless these are the very bytes stored for that frame."""
     form = entry.height_px, entry.width_px, entry.bytes_per_px, entry.compressed
     if _checksum(zlib.crc32(data), frame, form) != entry.crc32:
         raise ValueError(f"the image of frame {frame} fails its checksum")
     if not data:
         return None
-    dtype, shape = f"<u{entry.bytes_per_px}", (entry.height_px, entry.width_px)
+    shape = entry.height_px, entry.width_px
     if not entry.compressed:
-        return np.frombuffer(data, dtype).reshape(shape).copy()
-    from imagecodecs import deflate_decode  # twice as fast as zlib; opening a recording need not load it
-
-    unpacked = deflate_decode(data, out=entry.bytes_per_px * entry.height_px * entry.width_px)
-    planes = np.frombuffer(unpacked, np.uint8).reshape(entry.bytes_per_px, *shape)
-    differences = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype(dtype) << 8
-    return _summed_down(differences.astype(dtype))
+        return np.frombuffer(data, f"<u{entry.bytes_per_px}").reshape(shape).copy()
+    return unpacker(data, np.empty((entry.bytes_per_px, *shape), np.uint8))
 
 
-def _summed_down(rows: Image) -> Image:
-    """As cumsum along axis 0, which is many times slower. The rows are written over."""
+def summed_down(planes: Planes) -> Image:
+    """The image from the planes of its row differences, which are written over. cumsum is ten times slower."""
+    rows: Image = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype("<u2") << 8
     spare, reach = np.empty_like(rows), 1
     while reach < len(rows):
         spare[:reach] = rows[:reach]

@@ -36,7 +36,7 @@ from tracker.recording.sealing import is_sealed
 
 _Table = Mapping[str, Any]  # columns by name, as arrays or HDF5 datasets
 _COLUMNS = {column.name: column for column in FRAME_COLUMNS}
-_INDEX_ROWS = 1024  # read at once by `crops`
+_INDEX_ROWS, _READ_AHEAD_BYTES = 1024, 300_000  # what `crops` reads at once
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Summary:
     touching_other: int
     blurred: int
     maybe_other_animal: int
-    unknown_position: int  # frames with no stage position, or with a worm that has no place on the plate
+    unknown_position: int  # frames with no stage position
 
 
 class _Unfinished:
@@ -156,18 +156,24 @@ class Recording:
         frame = self._frame(index)
         return self._image(self._source.crops, frame, frame)
 
-    def crops(self, indices: Iterable[int]) -> Iterator[Image | None]:
+    def crops(
+        self, indices: Iterable[int], unpacker: images.Unpacker = images.unpack
+    ) -> Iterator[Image | None]:
         """`crop` of each of these frames in turn, which is quicker when they lie close together."""
         for block, group in groupby(map(self._frame, indices), lambda frame: frame // _INDEX_ROWS):
-            start = block * _INDEX_ROWS
+            rows = slice(block * _INDEX_ROWS, (block + 1) * _INDEX_ROWS)
             with self._reading():
-                columns = (
-                    self._source.crops[name][start : start + _INDEX_ROWS] for name in ImageEntry._fields
-                )
-                rows = list(zip(*(column.tolist() for column in columns), strict=True))
+                index = np.column_stack([self._source.crops[name][rows] for name in ImageEntry._fields])
+            held, start_bytes = memoryview(b""), 0
             for frame in group:
+                entry = ImageEntry(*index[frame - rows.start].tolist())
+                size_bytes = _bounded_size(entry)
                 with self._reading():
-                    image = self._decoded(ImageEntry(*rows[frame - start]), frame)
+                    if not 0 <= entry.offset_bytes - start_bytes <= len(held) - size_bytes:
+                        start_bytes = entry.offset_bytes
+                        held = memoryview(self._source.read(start_bytes, size_bytes + _READ_AHEAD_BYTES))
+                    data = held[entry.offset_bytes - start_bytes :][:size_bytes]
+                    image = images.decode(data, entry, frame, unpacker)
                 yield image
 
     @cached_property
@@ -199,9 +205,6 @@ class Recording:
 
     def summary(self) -> Summary:
         time_s = self.column("time_s")
-        is_unplaced = np.isnan(self.column("stage_x_um")) | (
-            self.column("found") & np.isnan(self.column("x_um"))
-        )
         return Summary(
             path=self.path,
             frames=len(self),
@@ -216,7 +219,7 @@ class Recording:
             touching_other=self._count("touches_other"),
             blurred=self._count("blurred"),
             maybe_other_animal=self._count("maybe_other_animal"),
-            unknown_position=int(is_unplaced.sum()),
+            unknown_position=int(np.isnan(self.column("stage_x_um") + self.column("stage_y_um")).sum()),
         )
 
     def close(self) -> None:
@@ -246,12 +249,8 @@ class Recording:
 
     def _image(self, table: _Table, index: int, frame: int) -> Image | None:
         with self._reading():
-            return self._decoded(ImageEntry(*(int(table[name][index]) for name in ImageEntry._fields)), frame)
-
-    def _decoded(self, entry: ImageEntry, frame: int) -> Image | None:
-        # A damaged size must not make us read the whole log into memory.
-        size_bytes = min(entry.size_bytes, entry.height_px * entry.width_px * entry.bytes_per_px)
-        return images.decode(self._source.read(entry.offset_bytes, size_bytes), entry, frame)
+            entry = ImageEntry(*(int(table[name][index]) for name in ImageEntry._fields))
+            return images.decode(self._source.read(entry.offset_bytes, _bounded_size(entry)), entry, frame)
 
     def _reading(self) -> AbstractContextManager[None]:
         if not self._close.alive:
@@ -261,6 +260,11 @@ class Recording:
 
 def open_recording(path: str | Path) -> Recording:
     return Recording(Path(path))
+
+
+def _bounded_size(entry: ImageEntry) -> int:
+    """A damaged size must not make us read the whole log into memory."""
+    return min(entry.size_bytes, entry.height_px * entry.width_px * entry.bytes_per_px)
 
 
 @contextmanager

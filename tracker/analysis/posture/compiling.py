@@ -1,4 +1,4 @@
-"""Compiles the loops that run for every frame."""
+"""Compiles the loops that run for every frame. Their arithmetic may be reordered, so give them no NaN."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -7,8 +7,13 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"fastmath": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 def compiled(function: Function) -> Function:
-    """The arithmetic may be reordered, so give such a function no NaN."""
-    options = {"fastmath": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(cache=True, **options)(function))
+    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Called only from compiled code, and so quicker to compile. Python cannot call it."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.posture.compiling import compiled, inner
 from tracker.analysis.track import POINTS, Points, Reals
 
 RIPPLE_POINTS, RIPPLE_PX = 7, 6  # a wave shorter than either is noise
@@ -38,13 +38,13 @@ def smoothed(line: Points, smoother: Reals) -> Points:
     return result
 
 
-@compiled
+@inner
 def size(step: complex) -> float:
     """As abs, which is many times slower."""
     return math.sqrt(step.real * step.real + step.imag * step.imag)
 
 
-@compiled
+@inner
 def unit(step: complex) -> complex:
     return step * (1 / (size(step) + 1e-12))
 
@@ -72,7 +72,7 @@ def resampled(line: Points) -> Points:
     return result
 
 
-@compiled
+@inner
 def evened(values: Reals, line: Points) -> Reals:
     """Values at the points of a line, carried over to those of the line resampled."""
     result, spacing = values.copy(), length_of(line) / (POINTS - 1)
@@ -87,6 +87,6 @@ def evened(values: Reals, line: Points) -> Reals:
     return result
 
 
-@compiled
+@inner
 def heading_at(line: Points, i: int) -> complex:
     return unit(line[min(i + 1, POINTS - 1)] - line[max(i - 1, 0)])

@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from tracker.analysis.track import Flags, Points, Reals
 
 LOOK_FRAMES = 600  # the look is measured anew after this many, since a worm grows and a lamp drifts
 LOOK_SAMPLES = 5
+BATCH = 6  # crops that go through each step together, which keeps its code in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,15 @@ class Film:
 
     def sights(self, rows: list[int], working_width_px: float) -> Iterator[tuple[int, Sight]]:
         """Of those rows in which a body shows."""
-        for row, crop in zip(rows, self.crops(rows), strict=True):
-            if crop is None or (look := self.look_at(row)) is None:
-                continue
-            if sight := sight_of(crop, self.method, look, working_width_px, self.near_px(row)):
-                yield row, sight
+        crops = zip(rows, self.crops(rows), strict=True)
+        while batch := list(islice(crops, BATCH)):
+            sights = [(row, self._sight(row, crop, working_width_px)) for row, crop in batch]
+            yield from ((row, sight) for row, sight in sights if sight)
+
+    def _sight(self, row: int, crop: Image | None, working_width_px: float) -> Sight | None:
+        if crop is None or (look := self.look_at(row)) is None:
+            return None
+        return sight_of(crop, self.method, look, working_width_px, self.near_px(row))
 
     def _look_from(self, start: int) -> Look | None:
         rows = start + np.flatnonzero(self.is_found[start : start + LOOK_FRAMES])

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from tracker.analysis.posture.curves import length_of, resampled
 from tracker.analysis.posture.search import Depths, chains_from
-from tracker.analysis.posture.settling import misfit, settled
+from tracker.analysis.posture.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.tracing import Sight
 from tracker.analysis.posture.usual import Body
 from tracker.analysis.track import POINTS, Points, Reals
-from tracker.finding.found import Bytes
 
 MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
 CHAIN_SHARE = 0.95  # of the length, since the mask may lack a thin tip
@@ -20,9 +20,9 @@ SAME_LENGTHS = 0.035  # midlines whose points are this near on average are one
 # Costs are in log odds.
 MISFIT_COST = 10  # for each square of the greatest width
 BEND_COST = 2.5  # for each square radian at a point
+TIP_COST, TIP_WIDTHS = 2.5, 0.5  # of an end that is further than this from any corner of the outline
 LENGTH_SHARE, BRIGHTNESS_SHARE = 0.03, 0.07  # that cost a half
 WIDTH_SHARE = 0.2  # a width that is further from the usual is of two things together
-TOUCHING_PX = 0.5
 THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
 
 
@@ -35,6 +35,7 @@ class Fit(NamedTuple):
     cost: float
     misfit: float  # the area in which it and the mask differ, as a share of the body's
     is_touching: bool
+    shows_a_tip: bool  # without one, the body could lie anywhere round its coil
 
 
 class Fitter:
@@ -44,13 +45,22 @@ class Fitter:
         self._sight, self._body, self._step_px = sight, body, sight.shape.step_px
         self._radii, self._length = body.width_px / (2 * self._step_px), body.length_px / self._step_px
         self._width = 2 * float(self._radii.max())
+        self._area = 2 * float(self._radii.mean()) * self._length
         x, y, width, height = cv2.boundingRect(sight.shape.mask)
         margin = int(self._width) + 2
-        self._mask = np.pad(sight.shape.mask[y : y + height, x : x + width], margin)
+        self._mask = cv2.copyMakeBorder(
+            sight.shape.mask[y : y + height, x : x + width],
+            margin,
+            margin,
+            margin,
+            margin,
+            cv2.BORDER_CONSTANT,
+        )
         self._origin_px = sight.shape.origin_px + complex(x - margin, y - margin) * self._step_px
         self._depths = _depths_in(self._mask)
         contours, _ = cv2.findContours(self._mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         self._outlines = [contour.astype(float).view(complex).ravel() for contour in contours]
+        self._tips = _tips_of(self._outlines, self._width)
 
     @property
     def is_thick(self) -> bool:
@@ -62,15 +72,13 @@ class Fitter:
         outline = np.concatenate([points[::2] for points in self._outlines])
         radii = np.maximum(self._radii - 0.5, 0)  # an outline runs through the middles of pixels
         lines = [settled(self._depths, outline, start, self._length, radii) for start in starts]
-        fits = sorted(map(self._judged, lines), key=lambda fit: fit.cost)
-        return [
-            fits[index] for index in _distinct([fit.midline_px for fit in fits], self._body.length_px / 3)
-        ]
+        fits = [self._judged(lines[index]) for index in _distinct(lines, self._length / 3)]
+        return sorted(fits, key=lambda fit: fit.cost)
 
     def _chains(self) -> list[Points]:
         """From each tip, taken as the head and as the tail."""
         found = []
-        for tip, heading in self._tips():
+        for tip, heading in self._tips:
             for way in (1, -1):
                 radii = self._radii[:: 2 * way].copy()
                 link = CHAIN_SHARE * self._length / (len(radii) - 1)
@@ -80,33 +88,21 @@ class Fitter:
         good = [chain for cost, chain in found if cost < found[0][0] + WORSE_CHAIN_COST]
         return [resampled(good[index].copy()) for index in _distinct(good, self._length)[:MOST_CHAINS]]
 
-    def _tips(self) -> list[tuple[complex, complex]]:
-        """The sharpest corners of the outline, and the way into the body from each."""
-        arm, corners = max(round(0.8 * self._width), 2), []
-        for points in (points for points in self._outlines if len(points) > 3 * arm):
-            back, ahead = np.roll(points, arm) - points, np.roll(points, -arm) - points
-            angles = np.angle(ahead * back.conj()) % (2 * np.pi)  # inside the body
-            angles = np.where(angles > 6, 0, angles)  # the two sides of a line one pixel wide
-            corners += [
-                (angles[i], points[i], back[i] + ahead[i]) for i in np.flatnonzero(angles < BLUNTEST_TIP_RAD)
-            ]
-        tips: list[tuple[complex, complex]] = []
-        for _, point, inward in sorted(corners, key=lambda corner: corner[0]):
-            if inward and all(abs(point - tip) > 0.8 * arm for tip, _ in tips):
-                tips.append((complex(point), complex(inward / abs(inward))))
-        return tips[:MOST_TIPS]
-
     def _judged(self, line: Points) -> Fit:
         body, line_px = self._body, line * self._step_px + self._origin_px
         bare, off, under, centroid = misfit(self._depths, line, self._radii)
-        brightness = self._sight.brightness_along(line_px, body.width_px)
-        paleness = np.abs(brightness / (brightness.mean() + 1e-9) - body.brightness).clip(max=0.3)[1:-1]
-        steps = line[1:] - line[:-1]
-        bends = np.angle(steps[1:] * steps[:-1].conj())
+        measured_px, brightness = self._sight.profiles_along(line_px, body.width_px)
+        paleness = np.minimum(abs(brightness * (POINTS / (brightness.sum() + 1e-9)) - body.brightness), 0.3)[
+            1:-1
+        ]
         stretch = length_of(line) / self._length - 1
-        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bends @ bends
+        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bending(line)
         cost += ((stretch / LENGTH_SHARE) ** 2 + paleness @ paleness / POINTS / BRIGHTNESS_SHARE**2) / 2
-        measured_px = self._sight.widths_along(line_px)
+        ends = complex(line[0]), complex(line[-1])
+        tips_met = sum(
+            any(abs(end - tip) < TIP_WIDTHS * self._width for tip, _ in self._tips) for end in ends
+        )
+        cost -= TIP_COST * tips_met
         is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
         return Fit(
             line_px,
@@ -115,12 +111,29 @@ class Fitter:
             centroid * self._step_px + self._origin_px,
             under * self._step_px**2,
             float(cost),
-            (bare + off) / (2 * self._radii.mean() * self._length) + max(abs(stretch) - LENGTH_SHARE, 0),
-            _touches_itself(line, self._radii),
+            (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0),
+            touches_itself(line, self._radii),
+            tips_met > 0,
         )
 
 
-def _depths_in(mask: Bytes) -> Depths:
+def _tips_of(outlines: list[Points], width_px: float) -> list[tuple[complex, complex]]:
+    """The sharpest corners, and the way into the body from each."""
+    arm, corners = max(round(0.8 * width_px), 2), []
+    for points in (points for points in outlines if len(points) > 3 * arm):
+        ring = np.concatenate([points[-arm:], points, points[:arm]])
+        back, ahead = ring[: -2 * arm] - points, ring[2 * arm :] - points
+        angles = np.angle(ahead * back.conj())  # inside the body, if positive
+        sharp = (angles > -0.01) & (angles < BLUNTEST_TIP_RAD)
+        corners += zip(*(values[sharp].tolist() for values in (angles, points, back + ahead)), strict=True)
+    tips: list[tuple[complex, complex]] = []
+    for _, point, inward in sorted(corners, key=lambda corner: corner[0]):
+        if inward and all(abs(point - tip) > 0.8 * arm for tip, _ in tips):
+            tips.append((point, inward / abs(inward)))
+    return tips[:MOST_TIPS]
+
+
+def _depths_in(mask: MatLike) -> Depths:
     inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
     return np.asarray(inward - outward - np.where(mask, np.float32(0.4), np.float32(-0.4)), np.float32)
 
@@ -132,9 +145,3 @@ def _distinct(lines: list[Points], length_px: float) -> list[int]:
         kept.append(int(left[0]))
         left = left[np.abs(rows[left] - rows[left[0]]).mean(axis=1) > SAME_LENGTHS * length_px]
     return kept
-
-
-def _touches_itself(line: Points, radii: Reals) -> bool:
-    reach = radii[:, None] + radii + TOUCHING_PX
-    along = np.arange(POINTS) * abs(line[1] - line[0])
-    return bool(((np.abs(line[:, None] - line) < reach) & (along[:, None] - along > 3.5 * radii.max())).any())

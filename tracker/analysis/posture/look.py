@@ -68,7 +68,7 @@ def _measure(crop: Image, bright: bool, width_px: float, agar: float) -> tuple[f
     body, area, _, _ = likeliest_piece(strong, complex(*Box.of_frame(strong.shape).middle_px))
     if not area:
         return 0, None
-    level = min(sum(segment.statistics(contrast, body)), 255)
+    level = min(sum(segment.statistics(contrast, body)), 255.0)
     grey = cv2.resize(crop, body.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     standing_out = (cv2.mean(grey, body)[0] - agar) * (1 if bright else -1)
     _, width = ribbon(area, pieces(body)[0].perimeter_px)

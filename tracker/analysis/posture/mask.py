@@ -7,8 +7,8 @@ import numpy as np
 
 from drivers.camera import Image
 from drivers.errors import InputError
-from tracker.analysis.posture.look import DEEPEST_TRACK_SHARE, SMALLEST_CROP_PX, Look, contrast_of, look_of
-from tracker.analysis.posture.pixels import likeliest_piece
+from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, look_of
+from tracker.analysis.posture.pixels import likeliest_piece, outlined
 from tracker.analysis.track import Flags
 from tracker.finding import segment
 from tracker.finding.found import Bytes
@@ -17,9 +17,8 @@ from tracker.finding.lighting import square
 Method = Literal["auto", "published"]
 
 ROUGH_WIDTH_PX, FINE_WIDTH_PX = 5, 8  # a crop is shrunk until the body is about this wide
-EDGE_SHARE = 0.45  # of the contrast just inside it, at the outline
-THINNEST_OPENED_PX = 4
-CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+NARROW_PX = 4
+THIN_TAIL_SHARE = 0.42  # of the body's contrast; a thin line that is paler is not the tail
 SMALLEST_HOLE_SQUARE_WIDTHS = 0.05
 GUT_SHARE = 0.4  # of the body's contrast; a hole that is nowhere paler is a part of the body
 
@@ -87,12 +86,10 @@ def shape_of(crop: Image, look: Look, working_width_px: float, near_px: complex 
     if min(crop.shape) < max(SMALLEST_CROP_PX, 2 * step_px):
         return None
     contrast, width_px = contrast_of(crop, look.bright, look.width_px, step_px), look.width_px / step_px
-    edge = cv2.convertScaleAbs(segment.near(contrast, 0.3 * width_px), alpha=EDGE_SHARE)
-    pale = segment.above(contrast, look.palest_share * look.contrast)
-    if width_px > THINNEST_OPENED_PX:  # a pale head is broad, and a scratch or a drawn line is not
-        strong = segment.above(contrast, DEEPEST_TRACK_SHARE * look.contrast)
-        pale = cv2.morphologyEx(pale, cv2.MORPH_OPEN, CROSS) | strong
-    mask = pale & cast(Bytes, cv2.compare(contrast, edge, cv2.CMP_GT))
+    # A pale head is broad, and a scratch or a drawn line is not. A narrow worm cannot be told from them.
+    thin_share = THIN_TAIL_SHARE if width_px > NARROW_PX else 0.0
+    reach_px = max(int(0.3 * width_px), 1)
+    mask = outlined(contrast, look.palest_share * look.contrast, thin_share * look.contrast, reach_px)
     near_px = complex(*crop.shape[::-1]) / 2 if near_px is None else near_px
     body, area, centroid, holes = likeliest_piece(mask, near_px / step_px)
     if area < width_px**2:

@@ -20,8 +20,8 @@ Progress = Callable[[float], None]
 TRACING_SHARE = 0.8  # of the work
 REPORT_FRAMES = 50
 LONGEST_STRETCH = 500  # of frames whose possible midlines are held at once
-HINT_S = 0.3  # after this long, the last midline is no guide to the next
-WORST_MISFIT, LEAST_MARGIN = 0.14, 1.0  # at which the confidence is a half
+# Each makes the confidence a half: a poor fit, a close rival, and a time since or until a tip shows.
+WORST_MISFIT, LEAST_MARGIN, LONGEST_ADRIFT_S = 0.14, 1.0, 0.45
 WRONG_WAY_COST = 4  # of taking a known head for the tail
 AREAS = 0.7, 1.2  # of the usual; a mask outside them is not the worm alone, or not all of it
 
@@ -108,13 +108,18 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
             line, cost = postures.midline_px[row], WRONG_WAY_COST * postures.head_is_known[row]
             options[row] = Options(film.time_s[row], [line, line[::-1].copy()], [0, cost])
     rows = sorted(options)
-    for row, (best, margin) in zip(rows, choose([options[row] for row in rows]), strict=True):
-        if row in fits:
-            _take(postures, row, fits[row][best], margin)
+    choices = dict(zip(rows, choose([options[row] for row in rows]), strict=True))
+    with_tip_s = film.time_s[
+        [row for row in rows if row not in fits or fits[row][choices[row][0]].shows_a_tip]
+    ]
+    for row, found in fits.items():
+        best, margin = choices[row]
+        adrift_s = np.abs(with_tip_s - film.time_s[row]).min(initial=np.inf)
+        doubt = max(found[best].misfit / WORST_MISFIT, adrift_s / LONGEST_ADRIFT_S)
+        _take(postures, row, found[best], min(0.5 ** (doubt**2), 1 - 0.5 ** (margin / LEAST_MARGIN)))
 
 
-def _take(postures: Postures, row: int, fit: Fit, margin: float) -> None:
-    confidence = min(0.5 ** ((fit.misfit / WORST_MISFIT) ** 2), 1 - 0.5 ** (margin / LEAST_MARGIN))
+def _take(postures: Postures, row: int, fit: Fit, confidence: float) -> None:
     postures.confidence[row] = confidence
     if confidence >= 0.5:
         postures.midline_px[row], postures.width_px[row], postures.brightness[row] = fit[:3]

@@ -3,13 +3,44 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.posture.curves import size
 from tracker.analysis.track import Points
 from tracker.finding.found import Bytes
 
 Whole = NDArray[np.int32]
 
+EDGE_SHARE = 0.45  # of the contrast just inside it, at the outline
 OFF_CENTRE = 0.15  # of the mask's longer side; a piece this far from where the worm should be counts half
+
+
+@compiled
+def outlined(contrast: Bytes, palest: float, thin: float, reach_px: int) -> Bytes:
+    """1 where a pixel is no paler than `palest`, and lies inside the outline of whatever is strongest nearby.
+
+    One that is paler than `thin` must belong to a patch that is 3 pixels across.
+    """
+    rows, columns = contrast.shape
+    mask = np.zeros((rows, columns), np.uint8)
+    for y in range(rows):
+        for x in range(columns):
+            own = contrast[y, x]
+            if own > palest:
+                strongest, is_broad = own, own > thin
+                for row in range(max(y - reach_px, 0), min(y + reach_px + 1, rows)):
+                    for column in range(max(x - reach_px, 0), min(x + reach_px + 1, columns)):
+                        strongest = max(strongest, contrast[np.uint32(row), np.uint32(column)])
+                        if not is_broad and abs(row - y) + abs(column - x) <= 1:
+                            is_broad = _palest_round(contrast, row, column) > palest
+                mask[y, x] = is_broad and own > EDGE_SHARE * strongest
+    return mask
+
+
+@inner
+def _palest_round(contrast: Bytes, y: int, x: int) -> int:
+    up, down = max(y - 1, 0), min(y + 1, contrast.shape[0] - 1)
+    left, right = max(x - 1, 0), min(x + 1, contrast.shape[1] - 1)
+    return int(min(contrast[y, x], contrast[up, x], contrast[down, x], contrast[y, left], contrast[y, right]))
 
 
 @compiled
@@ -24,7 +55,7 @@ def likeliest_piece(mask: Bytes, near_px: complex) -> tuple[Bytes, int, complex,
             middle = 0j
             for pixel in order[used : used + count]:
                 middle += _point(pixel, stride) * (1 / count)
-            merit = count / (1 + (abs(middle - near_px) / (OFF_CENTRE * max(mask.shape[0], stride))) ** 2)
+            merit = count / (1 + (size(middle - near_px) / (OFF_CENTRE * max(mask.shape[0], stride))) ** 2)
             if merit > best_merit:
                 best_merit, first, area, centroid = merit, used, count, middle
             used += count
@@ -67,7 +98,7 @@ def spine_of(mask: Bytes, width_px: float) -> Points:
     return sums[:filled]
 
 
-@compiled
+@inner
 def _numbered(mask: Bytes) -> tuple[Whole, Whole, int]:
     """The copy, with 1 on the mask; the numbers of those pixels; and the length of a row."""
     rows, columns = mask.shape
@@ -82,7 +113,7 @@ def _numbered(mask: Bytes) -> tuple[Whole, Whole, int]:
     return steps, pixels[:count], stride
 
 
-@compiled
+@inner
 def _spread(steps: Whole, stride: int, start: int, order: Whole, highest: int) -> int:
     """Counts the steps from the start to each pixel joined to it, on from the highest count so far."""
     steps[start], order[0] = highest + 1, start
@@ -98,7 +129,7 @@ def _spread(steps: Whole, stride: int, start: int, order: Whole, highest: int) -
     return count
 
 
-@compiled
+@inner
 def _point(pixel: np.int32, stride: int) -> complex:
     y = int((pixel + 0.5) * (1 / stride))
     return complex(pixel - y * stride - 1, y - 1)

@@ -1,26 +1,23 @@
 """Places a midline, its widths and its tips finer than a pixel, from the crop's own grey levels."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.posture.compiling import compiled, inner
 from tracker.analysis.posture.curves import evened, heading_at, resampled, smoothed, unit
 from tracker.analysis.track import POINTS, Points, Reals
 from tracker.finding.found import Bytes
 
-Picture = NDArray[np.uint16]
-
-ROUNDS = 2
 SAMPLES = 12  # to a mean width
 REACH = 2 * SAMPLES  # to each side of the midline
-TIP_SAMPLES, TIP_SHARE = 12, 0.5  # a tip ends where its contrast has fallen to this share within so many
+TIP_SAMPLES, TIP_SHARE = 5, 0.5  # a tip ends where its contrast has fallen to this share within so many
 TIP_REACH = 3 * SAMPLES
+FADED_SHARE = 0.08  # of the body's contrast; a tip may be this much paler than the mask allows
 AGAR_SHARE = 0.15  # of the body's contrast; agar has less
 
 
 @compiled
 def agar_beside(
-    picture: Picture, contrast: Bytes, level: float, step_px: float, line: Points, width_px: float
+    picture: Bytes, contrast: Bytes, level: float, step_px: float, line: Points, width_px: float
 ) -> Reals:
     """The grey of the agar round each point."""
     sums, counts = np.zeros(POINTS), np.zeros(POINTS)
@@ -45,7 +42,7 @@ def agar_beside(
 
 @compiled
 def centred(
-    picture: Picture,
+    picture: Bytes,
     agar: Reals,
     sign: float,
     mask: Bytes,
@@ -57,25 +54,25 @@ def centred(
 ) -> tuple[Points, Reals]:
     """The line moved to the middle of the body and drawn out to its tips, and the widths along it."""
     widths = np.zeros(POINTS)
-    for _ in range(ROUNDS):
-        middles, widths, depth = sections(picture, agar, sign, mask, step_px, line, width_px)
-        line = smoothed(middles, smoother)
+    for samples in (SAMPLES // 2, SAMPLES):
+        middles, widths, depth = sections(picture, agar, sign, mask, step_px, line, width_px / samples)
+        line, floor = smoothed(middles, smoother), (palest_share - FADED_SHARE) * depth
         for tip, inward in ((0, 1), (POINTS - 1, -1)):
             outward = unit(line[tip] - line[tip + 2 * inward])
             start = line[tip + inward]
-            line[tip] = _tip_from(picture, agar[tip], sign, start, outward, width_px, palest_share * depth)
+            line[tip] = _tip_from(picture, agar[tip], sign, start, outward, width_px, floor)
         uneven, line = line, resampled(line)
     return line, evened(widths, uneven)
 
 
 @compiled
 def sections(
-    picture: Picture, agar: Reals, sign: float, mask: Bytes, step_px: float, line: Points, width_px: float
+    picture: Bytes, agar: Reals, sign: float, mask: Bytes, step_px: float, line: Points, spacing_px: float
 ) -> tuple[Points, Reals, float]:
     """The middle and width of the body across each point, at half its contrast there; its mean contrast."""
     middles, widths, depths = line.copy(), np.zeros(POINTS), np.empty(2 * REACH + 1)
-    spacing_px, total = width_px / SAMPLES, 0.0
-    slack = int(1.5 * step_px / spacing_px) + 1  # how far off the mask's own outline may be
+    total = 0.0
+    slack = min(int(step_px / spacing_px) + 2, SAMPLES)  # how far off the mask's own outline may be
     for i in range(1, POINTS - 1):
         across = heading_at(line, i) * 1j * spacing_px
         first = last = 0
@@ -98,7 +95,7 @@ def sections(
     return middles, widths, total / (POINTS - 2)
 
 
-@compiled
+@inner
 def _edge(depths: Reals, half: float, k: int, outermost: int, at_peak: int) -> float:
     """Where the depths cross `half`, nearest to sample k."""
     outward = 1 if outermost > at_peak else -1
@@ -111,9 +108,9 @@ def _edge(depths: Reals, half: float, k: int, outermost: int, at_peak: int) -> f
     return float(k + outward * (depths[k] - half) / (depths[k] - depths[k + outward]))
 
 
-@compiled
+@inner
 def _tip_from(
-    picture: Picture,
+    picture: Bytes,
     agar: float,
     sign: float,
     point: complex,
@@ -148,7 +145,7 @@ def _tip_from(
 
 
 @compiled
-def brightness_along(picture: Picture, agar: Reals, line: Points, widths: Reals) -> Reals:
+def brightness_along(picture: Bytes, agar: Reals, line: Points, widths: Reals) -> Reals:
     """1 − the darker / the brighter, of the agar and the middle half of the body."""
     brightness = np.empty(POINTS)
     for i in range(POINTS):
@@ -159,8 +156,8 @@ def brightness_along(picture: Picture, agar: Reals, line: Points, widths: Reals)
     return brightness
 
 
-@compiled
-def _depth_at(picture: Picture, agar: float, sign: float, point: complex) -> float:
+@inner
+def _depth_at(picture: Bytes, agar: float, sign: float, point: complex) -> float:
     """How far the grey lies from the agar's, towards the body's. Beyond the crop there is agar."""
     rows, columns = picture.shape
     if not (-0.5 < point.real < columns - 0.5 and -0.5 < point.imag < rows - 0.5):
@@ -173,7 +170,7 @@ def _depth_at(picture: Picture, agar: float, sign: float, point: complex) -> flo
     return float(sign * (upper + (lower - upper) * (y - top) - agar))
 
 
-@compiled
+@inner
 def _shrunk_at(shrunk: Bytes, step_px: float, point: complex) -> int:
     """The pixel that holds this point of the crop; −1 beyond it."""
     x, y = (point.real + 0.5) * (1 / step_px), (point.imag + 0.5) * (1 / step_px)

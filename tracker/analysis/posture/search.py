@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.posture.compiling import compiled, inner
 from tracker.analysis.posture.curves import size
 from tracker.analysis.track import Points, Reals
 
@@ -72,7 +72,7 @@ def chains_from(
     return chains[:alive], costs[:alive]
 
 
-@compiled
+@inner
 def overlap(line: Points, radii: Reals, node: int, point: complex, apart: int) -> float:
     """How deep a node at this point lies in those well before it: 0 if it only touches, 1 if it is covered."""
     deepest = -1.0
@@ -83,7 +83,7 @@ def overlap(line: Points, radii: Reals, node: int, point: complex, apart: int) -
     return max(deepest, 0.0)
 
 
-@compiled
+@inner
 def depth_at(depths: Depths, point: complex) -> float:
     rows, columns = depths.shape
     x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)

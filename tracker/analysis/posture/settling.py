@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.analysis.posture.compiling import compiled
-from tracker.analysis.posture.curves import heading_at, length_of, resampled, size
+from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.posture.curves import heading_at, length_of, resampled, size, unit
 from tracker.analysis.posture.search import Depths, depth_at
 from tracker.analysis.track import POINTS, Points, Reals
 
@@ -27,11 +27,12 @@ def settled(depths: Depths, outline: Points, line: Points, length_px: float, rad
         pulls, weights = np.zeros(POINTS, np.complex128), np.zeros(POINTS)
         for point in outline:
             nearest, gap = 0, 1e9
-            for i in range(POINTS):
-                step = point - line[i]
-                if step.real**2 + step.imag**2 < (radii[i] + gap) ** 2 or gap < -radii[i]:
-                    if size(step) - radii[i] < gap:
-                        nearest, gap = i, size(step) - radii[i]
+            for i in range(0, POINTS, 2):
+                if size(point - line[i]) - radii[i] < gap:
+                    nearest, gap = i, size(point - line[i]) - radii[i]
+            for i in (max(nearest - 1, 0), min(nearest + 1, POINTS - 1)):
+                if size(point - line[i]) - radii[i] < gap:
+                    nearest, gap = i, size(point - line[i]) - radii[i]
             if 0 < nearest < POINTS - 1:
                 heading = heading_at(line, nearest)
                 aside = ((point - line[nearest]) * heading.conjugate()).imag
@@ -46,7 +47,7 @@ def settled(depths: Depths, outline: Points, line: Points, length_px: float, rad
     return resampled(_with_tips_placed(depths, resampled(line), length_px, radii))
 
 
-@compiled
+@inner
 def _with_tips_placed(depths: Depths, line: Points, length_px: float, radii: Reals) -> Points:
     """A free tip goes to the outline. A hidden one takes up what is left of the length."""
     widest, spacing = radii[POINTS // 2], length_of(line) / (POINTS - 1)
@@ -66,7 +67,7 @@ def _with_tips_placed(depths: Depths, line: Points, length_px: float, radii: Rea
     return line
 
 
-@compiled
+@inner
 def _stiffly(pulls: Points, weights: Reals) -> Points:
     """Solves (STIFFNESS + diag(weights)) line = pulls, in place."""
     matrix = STIFFNESS.copy()
@@ -97,6 +98,8 @@ def misfit(depths: Depths, line: Points, radii: Reals) -> tuple[float, float, fl
             for x in range(max(int(centre.real - reach) + 1, 0), min(int(centre.real + reach) + 1, columns)):
                 inside[y, x] = max(inside[y, x], reach - size(complex(x, y) - centre))
     bare = off = under = 0.0
+    for i in range(POINTS):  # a tip that sticks out has little area, but is as wrong as a flank
+        off += max(-depth_at(depths, line[i]) - EDGE_PX, 0.0) * radii[POINTS // 2]
     total = 0j
     for y in range(rows):
         for x in range(columns):
@@ -106,3 +109,24 @@ def misfit(depths: Depths, line: Points, radii: Reals) -> tuple[float, float, fl
             elif inside[y, x] > margin:
                 off += min((inside[y, x] - margin) / (2 * EDGE_PX), 1.0)
     return bare, off, under, total * (1 / (under + 1e-9))
+
+
+@compiled
+def bending(line: Points) -> float:
+    """About the sum of the squares of its turns, in radians."""
+    total = 0.0
+    for i in range(1, POINTS - 1):
+        total += size(unit(line[i + 1] - line[i]) - unit(line[i] - line[i - 1])) ** 2
+    return total
+
+
+@compiled
+def touches_itself(line: Points, radii: Reals) -> bool:
+    apart = (
+        int(3.5 * radii[POINTS // 2] / size(line[1] - line[0])) + 1
+    )  # further than the two sides of a bend
+    for i in range(POINTS):
+        for j in range(i + apart, POINTS):
+            if size(line[i] - line[j]) < radii[i] + radii[j] + EDGE_PX:
+                return True
+    return False

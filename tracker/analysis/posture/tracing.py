@@ -1,7 +1,8 @@
 """The midline of one crop, where the body shows it plainly."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import cv2
 import numpy as np
 
 from drivers.camera import Image
@@ -11,6 +12,7 @@ from tracker.analysis.posture.look import Look
 from tracker.analysis.posture.mask import Shape, published_mask, shape_of
 from tracker.analysis.posture.pixels import spine_of
 from tracker.analysis.track import Points, Reals
+from tracker.finding.found import Bytes
 
 
 class Trace(NamedTuple):
@@ -22,8 +24,8 @@ class Trace(NamedTuple):
 class Sight(NamedTuple):
     """One crop, and the body in it."""
 
-    crop: ribbon.Picture
-    picture: ribbon.Picture  # in which the outline is looked for
+    crop: Bytes  # in 8 bits, so that the loops are compiled once
+    picture: Bytes  # in which the outline is looked for
     look: Look
     shape: Shape
 
@@ -36,21 +38,9 @@ class Sight(NamedTuple):
         line = resampled(spine * shape.step_px + shape.origin_px)
         smoother = smoother_for(length_of(line))
         line = smoothed(line, smoother)
-        agar = self._agar(self.picture, line)
-        line, widths = ribbon.centred(
-            self.picture,
-            agar,
-            self._sign,
-            shape.mask,
-            float(shape.step_px),
-            line,
-            width_px,
-            self.look.palest_share,
-            smoother,
-        )
-        if self.picture is not self.crop:
-            agar = self._agar(self.crop, line)
-        return Trace(line, widths, ribbon.brightness_along(self.crop, agar, line, widths))
+        seen = self._seen(line)
+        line, widths = ribbon.centred(*seen, line, width_px, self.look.palest_share, smoother)
+        return Trace(line, widths, self._brightness(seen[1], line, widths))
 
     def reaches_edge(self, line: Points) -> bool:
         rows, columns = self.crop.shape
@@ -59,24 +49,24 @@ class Sight(NamedTuple):
             for tip in line[:: len(line) - 1].tolist()
         )
 
-    def widths_along(self, line: Points) -> Reals:
-        agar, shape = self._agar(self.picture, line), self.shape
-        width_px = self.look.width_px
-        return ribbon.sections(
-            self.picture, agar, self._sign, shape.mask, float(shape.step_px), line, width_px
-        )[1]
+    def profiles_along(self, line: Points, usual_px: Reals) -> tuple[Reals, Reals]:
+        """The widths and the brightness."""
+        seen = self._seen(line)
+        _, widths_px, _ = ribbon.sections(*seen, line, self.look.width_px / ribbon.SAMPLES)
+        return widths_px, self._brightness(seen[1], line, usual_px)
 
-    def brightness_along(self, line: Points, widths: Reals) -> Reals:
-        return ribbon.brightness_along(self.crop, self._agar(self.crop, line), line, widths)
+    def _seen(self, line: Points) -> tuple[Bytes, Reals, float, Bytes, float]:
+        sign = 1.0 if self.look.bright else -1.0
+        return self.picture, self._agar(self.picture, line), sign, self.shape.mask, float(self.shape.step_px)
 
-    @property
-    def _sign(self) -> float:
-        return 1.0 if self.look.bright else -1.0
+    def _brightness(self, agar: Reals, line: Points, widths_px: Reals) -> Reals:
+        agar = agar if self.picture is self.crop else self._agar(self.crop, line)
+        return ribbon.brightness_along(self.crop, agar, line, widths_px)
 
-    def _agar(self, picture: ribbon.Picture, line: Points) -> Reals:
+    def _agar(self, picture: Bytes, line: Points) -> Reals:
         shape, look = self.shape, self.look
         return ribbon.agar_beside(
-            picture, shape.contrast, float(look.contrast), float(shape.step_px), line, look.width_px
+            picture, shape.contrast, look.contrast, float(shape.step_px), line, look.width_px
         )
 
 
@@ -88,9 +78,7 @@ def picture_of(crop: Image, method: str) -> Image:
 def sight_of(
     crop: Image, method: str, look: Look, working_width_px: float, near_px: complex | None
 ) -> Sight | None:
-    picture = picture_of(crop, method)
+    grey = crop if crop.dtype == np.uint8 else cv2.convertScaleAbs(crop, alpha=255 / max(int(crop.max()), 1))
+    picture = grey if method == "auto" else picture_of(crop, method)
     shape = shape_of(picture, look, working_width_px, near_px)
-    if shape is None:
-        return None
-    deep = crop.astype(np.uint16)  # one type, so that the loops are compiled once
-    return Sight(deep, deep if picture is crop else picture.astype(np.uint16), look, shape)
+    return shape and Sight(cast(Bytes, grey), cast(Bytes, picture), look, shape)
