@@ -20,7 +20,6 @@ DESCRIPTION = "linear discriminant analysis with robust scaling, weighted featur
 INNER_FOLDS = 5
 MOST_TESTED = 200  # in each of them
 SHARPNESSES = np.geomspace(0.01, 1, 25)
-PRIOR_ROWS = 10  # added to each strain, so that a few rows more or less do not count
 
 
 class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,7 +39,7 @@ class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: i
         self.scaler_ = FeatureScaler("robust").fit(values)
         scaled = self.scaler_.transform(values)
         self.metric_ = Metric(scaled, strains, is_weighted=True)
-        self.log_priors_ = np.log(self.metric_.sizes + PRIOR_ROWS)
+        self.log_priors_ = np.log(_evened(self.metric_.sizes))
         groups = np.arange(len(values)) if groups is None else np.asarray(groups)
         self.sharpness_ = self._best_sharpness(scaled, strains, groups)
         return self
@@ -74,3 +73,13 @@ class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: i
             right = logs[:, np.arange(len(scores)), np.searchsorted(known, strains[tested])]
             fits = fits + ((1 - doubt) * right + doubt * logs.mean(axis=2)).sum(axis=1)
         return float(SHARPNESSES[fits.argmax()])
+
+
+def _evened(sizes: Ints) -> Floats:
+    """Strains count as equally common, except as far as their sizes differ by more than chance would give.
+
+    Otherwise holding an animal out would count against its own strain.
+    """
+    mean = sizes.mean()
+    kept = 1 - mean / max(sizes.var(), mean)
+    return np.asarray(mean + kept * (sizes - mean))

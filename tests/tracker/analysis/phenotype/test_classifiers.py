@@ -67,6 +67,18 @@ def test_they_are_estimators_that_take_names_and_missing_values(classifier):
     assert (clone(classifier).fit(table.values, table.labels).predict(table.values) == table.labels).all()
 
 
+def test_only_a_real_difference_in_numbers_favours_a_strain():
+    def chances(sizes):
+        return (
+            StrainClassifier()
+            .fit(np.zeros((sum(sizes), 3)), np.repeat([0, 1], sizes))
+            .predict_proba([[0] * 3])[0]
+        )
+
+    assert chances([5, 4]) == pytest.approx([0.5, 0.5])
+    assert chances([90, 10]) == pytest.approx([0.9, 0.1], abs=0.02)
+
+
 def test_selection_flatters_noise_but_nested_validation_does_not():
     scores = []
     for seed in range(3):
