@@ -11,13 +11,23 @@ from tracker.analysis.features.resuming import drafts_in
 from tracker.analysis.phenotype.analysis import analyse
 from tracker.analysis.phenotype.cohort import cohort_of
 from tracker.analysis.phenotype.effort import USUAL, Effort
+from tracker.analysis.phenotype.published import PublishedClassifier
+from tracker.analysis.phenotype.recommended import StrainClassifier
 from tracker.analysis.phenotype.recordings import are_recordings, measure
 from tracker.analysis.phenotype.reference import FILE_NAME, load_reference, reference_of
 from tracker.analysis.phenotype.report.writing import check_free, write_report
+from tracker.analysis.phenotype.resemblance import compare
 from tracker.analysis.phenotype.results import Results
+from tracker.analysis.phenotype.scaling import FeatureScaler
 from tracker.analysis.phenotype.tasks import OnProgress, Step, quietly
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.reading import read_table
+from tracker.analysis.tables.table import table_of
+
+__all__ = [
+    "Effort", "FeatureScaler", "PublishedClassifier", "Results", "StrainClassifier", "analyse", "compare",
+    "load_reference", "phenotype", "read_table", "table_of",
+]  # fmt: skip
 
 MEASURED = "features.csv"
 MEASURING_SHARE = 0.7  # of the work, when recordings are given
