@@ -1,5 +1,6 @@
 """Chooses one of the possible midlines in each frame, so that each follows from the one before."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ def choose(frames: list[Options]) -> list[tuple[int, float]]:
         np.array(
             [[following(a, b, after.time_s - before.time_s)[0] for b in after.lines] for a in before.lines]
         )
-        for before, after in zip(frames, frames[1:], strict=False)
+        for before, after in pairwise(frames)
     ]
     own = [np.array(frame.costs) for frame in frames]
     up_to = _cheapest(own, changes)

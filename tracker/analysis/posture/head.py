@@ -15,6 +15,7 @@ LAG_S = 0.4  # over which movement is judged, whatever the frame rate
 FORWARD_PER_LENGTH = 3.0
 FASTEST_LENGTHS_PER_S = 0.2  # that count; a reversal is fast but short
 SWING_PER_S = 0.3
+JITTER_RAD = 0.12  # is no swing; a thin tail is placed less surely than a head
 PALE_PER_SHARE, BLUNT_PER_SHARE, MOST_FROM_A_LOOK = 10.0, 4.0, 2.0
 OWN_LOOK_PER_S = 4.0  # the most that likeness to the rest of the recording gives
 BAND = 3  # points
@@ -71,7 +72,7 @@ def _movement(lines: Points, rows: Rows, time_s: Reals, runs: Rows) -> Reals:
     swings = []
     for tip, neck, trunk in ((0, 4, 8), (-1, -5, -9)):
         bend = (lines[rows, tip] - lines[rows, neck]) * (lines[rows, neck] - lines[rows, trunk]).conj()
-        swings.append(np.abs(np.angle(bend[later] * bend.conj())))
+        swings.append((np.abs(np.angle(bend[later] * bend.conj())) - JITTER_RAD).clip(0))
     swing = (swings[0] - swings[1]) / (swings[0] + swings[1] + 0.1)
     return np.asarray((FORWARD_PER_LENGTH * speeds + SWING_PER_S * swing) * (runs[later] == runs))
 

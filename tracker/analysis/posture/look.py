@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from drivers.camera import Image
+from tracker.analysis.posture.holes import fill_false_holes
 from tracker.analysis.posture.pixels import likeliest_piece
 from tracker.finding import segment
 from tracker.finding.found import Box, Bytes
@@ -18,6 +19,9 @@ from tracker.finding.window import step_for
 
 CROP_WIDTHS = 11  # a crop's longer side is at least about this many widths, even round a tight coil
 SMALLEST_CROP_PX = 4
+GREATEST_RADIUS_OUTLINES = 0.03  # of the length of the outline
+SLENDER = 8  # lengths to a width; more is no more like a worm
+BORDER_LENGTHS = 0.4  # of a piece; one with more on the crop's border is a patch of light or shade
 PALEST_SHARE, DEEPEST_TRACK_SHARE = 0.25, 0.62  # of the body's contrast
 TRACK_SQUARE_WIDTHS = 1.5  # more thin lines than a tail and some dust make
 TRACK_PEAKS = 1.9  # the darkest parts of a track against the rest
@@ -26,6 +30,7 @@ TRACK_PEAKS = 1.9  # the darkest parts of a track against the rest
 class Look(NamedTuple):
     bright: bool
     width_px: float  # the mean along the body
+    area_px: float
     contrast: float  # of its stronger parts, 0 to 255
     palest_share: float  # of that; what is paler is agar, or a track
 
@@ -36,8 +41,12 @@ def look_of(crops: Iterable[Image]) -> Look | None:
     if not looks:
         return None
     bright = 2 * sum(look.bright for look in looks) > len(looks)
-    _, widths_px, contrasts, shares = zip(*(look for look in looks if look.bright == bright), strict=True)
-    return Look(bright, median(widths_px), median(contrasts), sorted(shares)[len(shares) * 2 // 3])
+    _, widths_px, areas_px, contrasts, shares = zip(
+        *(look for look in looks if look.bright == bright), strict=True
+    )
+    return Look(
+        bright, median(widths_px), median(areas_px), median(contrasts), sorted(shares)[len(shares) * 2 // 3]
+    )
 
 
 def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Bytes:
@@ -60,20 +69,26 @@ def _look_in(crop: Image) -> Look | None:
 
 
 def _measure(crop: Image, bright: bool, width_px: float, agar: float) -> tuple[float, Look | None]:
-    """With how far the body stands out from the crop's border, which the agar inside a coil does not."""
+    """With its merit. A body stands out from the crop's border, and the agar inside a coil does not."""
     step_px = min(step_for(0.8 * width_px), min(crop.shape) // SMALLEST_CROP_PX)
     contrast = contrast_of(crop, bright, width_px, step_px)
     limit, _ = cv2.threshold(contrast, 0, 255, cv2.THRESH_OTSU)
     strong = segment.above(contrast, max(limit, segment.FAINTEST))
-    body, area, _, _ = likeliest_piece(strong, complex(*Box.of_frame(strong.shape).middle_px))
+    body, area, _, holes = likeliest_piece(strong, complex(*Box.of_frame(strong.shape).middle_px))
     if not area:
         return 0, None
     level = min(sum(segment.statistics(contrast, body)), 255.0)
+    if holes:
+        outlines, _ = cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        fill_false_holes(body, GREATEST_RADIUS_OUTLINES * len(outlines[0]))
+        area = cv2.countNonZero(body)
     grey = cv2.resize(crop, body.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     standing_out = (cv2.mean(grey, body)[0] - agar) * (1 if bright else -1)
-    _, width = ribbon(area, pieces(body)[0].perimeter_px)
-    look = Look(bright, width * step_px, level, _palest_share(contrast, level, width))
-    return standing_out * math.sqrt(area), look
+    length, width = ribbon(area, pieces(body)[0].perimeter_px)
+    on_border = (area - cv2.countNonZero(body[1:-1, 1:-1])) / length
+    look = Look(bright, width * step_px, area * step_px**2, level, _palest_share(contrast, level, width))
+    merit = standing_out * math.sqrt(area) * min(length / width, SLENDER)
+    return merit / (1 + (on_border / BORDER_LENGTHS) ** 4), look
 
 
 def _palest_share(contrast: Bytes, level: float, width_px: float) -> float:

@@ -7,20 +7,22 @@ import numpy as np
 
 from drivers.camera import Image
 from drivers.errors import InputError
+from tracker.analysis.posture.holes import fill_false_holes
 from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, look_of
 from tracker.analysis.posture.pixels import likeliest_piece, outlined
 from tracker.analysis.track import Flags
 from tracker.finding import segment
 from tracker.finding.found import Bytes
 from tracker.finding.lighting import square
+from tracker.finding.window import STRICT_WIDTHS
 
 Method = Literal["auto", "published"]
 
 ROUGH_WIDTH_PX, FINE_WIDTH_PX = 5, 8  # a crop is shrunk until the body is about this wide
+GROWN_AREAS, STRICT_SHARE = 1.45, 0.35  # of the look's area, which lacks the pale tips; of its contrast
 NARROW_PX = 4
 THIN_TAIL_SHARE = 0.42  # of the body's contrast; a thin line that is paler is not the tail
-SMALLEST_HOLE_SQUARE_WIDTHS = 0.05
-GUT_SHARE = 0.4  # of the body's contrast; a hole that is nowhere paler is a part of the body
+GREATEST_RADIUS_WIDTHS = 0.7
 
 
 class Shape(NamedTuple):
@@ -85,29 +87,25 @@ def shape_of(crop: Image, look: Look, working_width_px: float, near_px: complex 
     step_px = max(round(look.width_px / working_width_px), 1)
     if min(crop.shape) < max(SMALLEST_CROP_PX, 2 * step_px):
         return None
-    contrast, width_px = contrast_of(crop, look.bright, look.width_px, step_px), look.width_px / step_px
+    near_px = complex(*crop.shape[::-1]) / 2 if near_px is None else near_px
+    shape = _shape(crop, look, step_px, near_px, look.width_px)
+    if shape and shape.area_px > GROWN_AREAS * look.area_px:  # a shadow or a track has joined it
+        strict_look = look._replace(palest_share=max(look.palest_share, STRICT_SHARE))
+        strict = _shape(crop, strict_look, step_px, near_px, STRICT_WIDTHS * look.width_px)
+        if strict and strict.area_px > look.area_px / GROWN_AREAS:
+            return strict
+    return shape
+
+
+def _shape(crop: Image, look: Look, step_px: int, near_px: complex, sought_width_px: float) -> Shape | None:
+    contrast, width_px = contrast_of(crop, look.bright, sought_width_px, step_px), look.width_px / step_px
     # A pale head is broad, and a scratch or a drawn line is not. A narrow worm cannot be told from them.
     thin_share = THIN_TAIL_SHARE if width_px > NARROW_PX else 0.0
     reach_px = max(int(0.3 * width_px), 1)
     mask = outlined(contrast, look.palest_share * look.contrast, thin_share * look.contrast, reach_px)
-    near_px = complex(*crop.shape[::-1]) / 2 if near_px is None else near_px
     body, area, centroid, holes = likeliest_piece(mask, near_px / step_px)
     if area < width_px**2:
         return None
-    has_hole = holes > 0 and _fill_false_holes(body, contrast, look, width_px)
+    has_hole = holes > 0 and fill_false_holes(body, GREATEST_RADIUS_WIDTHS * width_px + 0.5)
     centroid_px = (centroid + 0.5 + 0.5j) * step_px - (0.5 + 0.5j)
     return Shape(body, contrast, step_px, has_hole, centroid_px, area * step_px**2)
-
-
-def _fill_false_holes(body: Bytes, contrast: Bytes, look: Look, width_px: float) -> bool:
-    """Specks and a pale gut. Returns whether a true hole is left."""
-    count, gaps = cv2.connectedComponents(np.pad(~body, 1, constant_values=255), connectivity=4)
-    has_hole = False
-    for label in range(2, count):  # the first is the agar round the body
-        hole = gaps[1:-1, 1:-1] == label
-        is_speck = hole.sum() < SMALLEST_HOLE_SQUARE_WIDTHS * width_px**2
-        if is_speck or contrast[hole].min() > GUT_SHARE * look.contrast:
-            body[hole] = 255
-        else:
-            has_hole = True
-    return has_hole

@@ -22,6 +22,7 @@ REPORT_FRAMES = 50
 LONGEST_STRETCH = 500  # of frames whose possible midlines are held at once
 # Each makes the confidence a half: a poor fit, a close rival, and a time since or until a tip shows.
 WORST_MISFIT, LEAST_MARGIN, LONGEST_ADRIFT_S = 0.14, 1.0, 0.45
+CLEAR_WIDTH_PX = 7  # the outline of a narrower worm says less than its costs claim
 WRONG_WAY_COST = 4  # of taking a known head for the tail
 AREAS = 0.7, 1.2  # of the usual; a mask outside them is not the worm alone, or not all of it
 
@@ -30,7 +31,9 @@ def measure(film: Film, on_progress: Progress | None = None) -> Postures:
     report = on_progress or (lambda share: None)
     postures = Postures.unknown(len(film))
     reaches_edge = _trace(film, postures, report)
-    postures.drop_midlines(folded(postures))
+    is_folded = folded(postures)
+    postures.drop_midlines(is_folded)
+    postures.is_touching[is_folded] = True
     if postures.has_midline.any():
         put_heads_first(postures, film.time_s)
         # A crop with no margin may have cut a pale tip off.
@@ -114,6 +117,7 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
     ]
     for row, found in fits.items():
         best, margin = choices[row]
+        margin *= min(found[best].width_px.max() / CLEAR_WIDTH_PX, 1) ** 2
         adrift_s = np.abs(with_tip_s - film.time_s[row]).min(initial=np.inf)
         doubt = max(found[best].misfit / WORST_MISFIT, adrift_s / LONGEST_ADRIFT_S)
         _take(postures, row, found[best], min(0.5 ** (doubt**2), 1 - 0.5 ** (margin / LEAST_MARGIN)))

@@ -1,6 +1,5 @@
 """Postures, silhouettes and the track of a recording."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -110,7 +109,7 @@ def _points(recording: Recording, pattern: str) -> Points:
 def _placing(recording: Recording, um_per_px: float | None) -> tuple[Calibration, Points]:
     """The scale, and where the finder's centroid lies on the plate in each frame."""
     least, most = SCALES_UM_PER_PX
-    if um_per_px is not None and not (math.isfinite(um_per_px) and least <= um_per_px <= most):
+    if um_per_px is not None and not least <= um_per_px <= most:
         raise InputError(f"--um-per-px must be from {least} to {most}, not {um_per_px}.")
     if stored := recording.metadata.get("calibration"):
         names = "um_per_px", "rotation_deg", "mirrored"

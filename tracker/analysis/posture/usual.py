@@ -12,7 +12,8 @@ from tracker.analysis.track import Flags, Reals
 WINDOW_S, FEWEST_FRAMES, MOST_FRAMES = 5, 21, 151  # over which the size is taken; a worm can contract
 PROFILE_FRAMES = 500
 SLENDER_SHARE = 0.75  # of what the slenderer frames have; a body folded in two has a quarter
-LEAST_SLENDER = 4  # lengths to the greatest width, which even a dumpy worm has
+BEND_SHARE = 0.9  # of the greatest width, near an end: a tip tapers more
+LEAST_SLENDER = 3.5  # lengths to the greatest width, which even a dumpy worm has
 LENGTH_SHARE, LENGTH_PX = 0.04, 1  # by which a midline may differ from the usual length
 WIDTH_SHARE, WIDTH_PX = 0.3, 0.5  # and from the usual widths, as a share of the greatest
 BLOCK = 4096
@@ -55,10 +56,11 @@ class Usual(NamedTuple):
 def folded(postures: Postures) -> Flags:
     """Midlines that are too short for their width: they run through two parts of the body at once."""
     length_px = np.concatenate([lengths(postures.midline_px[rows]) for rows in _blocks(len(postures))])
-    slenderness = length_px / (postures.width_px.max(axis=1) + 1e-9)
-    if not postures.has_midline.any():
-        return postures.has_midline
-    return np.asarray(slenderness < max(SLENDER_SHARE * np.nanquantile(slenderness, 0.85), LEAST_SLENDER))
+    widest_px = postures.width_px.max(axis=1) + 1e-9
+    slenderness = length_px / widest_px
+    least = SLENDER_SHARE * np.nanquantile(slenderness, 0.85) if postures.has_midline.any() else 0
+    ends_in_a_bend = postures.width_px[:, [4, -5]].max(axis=1) > BEND_SHARE * widest_px
+    return np.asarray(slenderness < np.maximum(least, np.where(ends_in_a_bend, 2, 1) * LEAST_SLENDER))
 
 
 def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
