@@ -1,6 +1,5 @@
 """Finds the table in a sheet: its header, and the rows that belong to it."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -91,8 +90,8 @@ def _counts_columns(cells: list[str]) -> bool:
 
 def _repeats(header: Row, row: Row, where: str) -> bool:
     """Tables that were pasted together have a header each."""
-    start = [cell for cell in row.cells[:SAMPLE_COLUMNS] if cell]
-    if 2 * sum(bool(re.match(r"[-+]?[\d.]", cell)) for cell in start) > len(start):
+    initials = [cell[0] for cell in row.cells[:SAMPLE_COLUMNS] if cell]
+    if 2 * sum(map(str.isalpha, initials)) < len(initials):
         return row.cells == header.cells
     names, keys = ([key_of(cell) for cell in cells if cell] for cells in (header.cells, row.cells))
     if keys != names and 2 * (Counter(keys) & Counter(names)).total() > max(2, len(keys)):

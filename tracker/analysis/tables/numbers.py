@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from tracker.analysis.track import Reals
 
@@ -20,6 +21,7 @@ SPELLINGS = {
     )
     for mark, other in (".,", ",.")
 }
+_SWAPPED = str.maketrans(",.", ".,")
 _PLAIN = {mark: str.maketrans(mark, ".", other + _GAPS + "%") for mark, other in (".,", ",.")}
 
 
@@ -57,18 +59,12 @@ def first_ambiguous(cells: Sequence[str], signs: str) -> int | None:
 
 def numbers_of(cells: Sequence[str], mark: str) -> Reals:
     """NaN for all but finite numbers. `mark` decides the cells that read two ways."""
-    text = "".join(cells)
-    if "_" in text or (mark == "," and "." in text):  # float() would misread 1_2, and 1.500
-        numbers = [_spelled(cell, mark) for cell in cells]
-    else:
-        plain = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
-        numbers = [np.nan] * len(cells)
-        for index, cell in enumerate(plain):
-            try:
-                numbers[index] = float(cell or "nan")
-            except ValueError:
-                numbers[index] = _spelled(cells[index], mark)
-    values = np.array(numbers, np.float64)
+    # The usual spelling is read at once. With decimal commas, a cell that has a point is not one.
+    plain = "\0".join(cells).translate(_SWAPPED).split("\0") if mark == "," else cells
+    values = pd.to_numeric(np.array(plain, object), errors="coerce").astype(np.float64)
+    for index in np.flatnonzero(np.isnan(values)).tolist():
+        if cells[index]:
+            values[index] = _spelled(cells[index], mark)
     return np.where(np.isfinite(values), values, np.nan)
 
 

@@ -64,23 +64,28 @@ def _text_sheet(path: Path, content: bytes) -> Sheet:
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I):
         separator, text = stated[1], text[stated.end() :]
     else:
-        separator = max(SEPARATORS, key=lambda candidate: _fit(text[:500_000], candidate))
+        separator = max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
     return Sheet("", separator, _rows(path, _split(path, text, separator)))
 
 
-def _fit(sample: str, separator: str) -> float:
-    """The right separator leaves many numbers, and few cells that another would split."""
-    lines = islice(filter(str.strip, sample.splitlines()), SAMPLE_ROWS)
+def _fit(text: str, separator: str) -> tuple[bool, float]:
+    """Rows of one length settle it. Else the right separator leaves many numbers, and little to split."""
     try:
-        cells = [cell for line in lines for cell in next(csv.reader([line], delimiter=separator))[:100]]
+        reader = csv.reader(_lines(text), delimiter=separator)
+        rows = list(islice(filter(None, reader), SAMPLE_ROWS))
     except csv.Error:
-        return -1
-    return sum(looks_numeric(cell.strip()) - 0.5 * (";" in cell or "\t" in cell) for cell in cells)
+        return False, -1
+    cells = [cell.strip() for row in rows for cell in row[:100]]
+    is_even = len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return is_even, sum(looks_numeric(cell) - 0.5 * (";" in cell or "\t" in cell) for cell in cells)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line.group() for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
 
 
 def _split(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    lines = (line.group() for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=separator != " ", strict=True)
     finished = 0
     try:
         for cells in reader:

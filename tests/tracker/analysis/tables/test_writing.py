@@ -18,6 +18,7 @@ NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 
 @settings(max_examples=60)
 @given(TEXTS.filter(bool), st.lists(st.tuples(TEXTS, NUMBERS), min_size=1, max_size=4))
+@example("0;", [(";", 0.0)])
 @example("007", [("=x", 1.234), ("'=x", -5), ("+/+", 1e22), ("NA", 0.5)])
 def test_what_is_written_is_read_back(tmp_path_factory, strain, rows):
     path = tmp_path_factory.mktemp("round") / "t.csv"

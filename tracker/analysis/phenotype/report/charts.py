@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tracker.analysis.pages.parts import COLOURS, GREY, Chart
-from tracker.analysis.phenotype.report.words import percent, shortened, strain_names
+from tracker.analysis.phenotype.report.words import percent, row_name, shortened, strain_names
 from tracker.analysis.phenotype.results import Floats, Ints, Results
 
 Figure = dict[str, Any]
@@ -14,16 +14,17 @@ Figure = dict[str, Any]
 HOVER = "%{text}<extra></extra>"
 MOST_NUMBERED = 12  # rows or columns of a matrix that shows its numbers
 MOST_NAMED = 40
+MOST_NARROW = 8  # strains in a matrix that shares its line
 BLUES = [[0, "#f7fafd"], [0.5, "#7fb2d9"], [1, "#08457e"]]
 LEGEND_ABOVE = {"orientation": "h", "y": 1, "yanchor": "bottom"}
 INK = "#1f2630"
 
 
 def titled(text: str, **settings: Any) -> dict[str, Any]:
-    return {"title": {"text": text}, **settings}
+    return ({"title": {"text": text}} if text else {}) | settings
 
 
-def named_axis(title: str, names: Sequence[str], most_letters: int = 24) -> dict[str, Any]:
+def named_axis(title: str, names: Sequence[str], most_letters: int = 20) -> dict[str, Any]:
     """Of categories, or plotly would take the name 007 for a number."""
     axis = titled(title, type="category", showgrid=False)
     if len(names) <= MOST_NAMED:
@@ -91,14 +92,14 @@ def matrix(
 
 def confusion_chart(title: str, confusion: Floats, strains: Sequence[str], caption: str) -> Chart:
     tested = np.flatnonzero(np.isfinite(confusion).any(axis=1))
-    names = [strains[strain] for strain in tested]
+    names = [strains[strain] for strain in tested.tolist()]
     shares = confusion[np.ix_(tested, tested)]
     figure = matrix(shares, ("True strain", names), ("Named as", names), ".0%", zmin=0, zmax=1)
-    return Chart(title, figure, caption, is_wide=len(names) > MOST_NUMBERED)
+    return Chart(title, figure, caption, is_wide=len(names) > MOST_NARROW)
 
 
 def hover_texts(results: Results) -> list[str]:
-    texts = [shortened(name, 70) for name in results.row_names]
+    texts = [row_name(name) for name in results.row_names]
     if results.strains:
         strains = strain_names(results, results.strain_of_row)
         texts = [f"{text}\n{strain}" for text, strain in zip(texts, strains, strict=True)]

@@ -16,10 +16,11 @@ from tracker.analysis.phenotype.report.words import (
     percent,
     shortened,
 )
-from tracker.analysis.phenotype.results import Clusters, Effects, Results, Validation
+from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Effects, Results, Validation
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX, STRAIN_COLUMNS, column_like
 
 ENOUGH_ANIMALS = 10
+FEWEST_TO_TELL = 8  # animals in all; six split perfectly by luck one time in ten
 OFTEN = 0.1  # of a strain's recordings
 MOST_SENTENCES = 10
 
@@ -75,7 +76,7 @@ def _resemblance(results: Results) -> list[str]:
             f"{count} resemble{'s' * (count == 1)} {verdict or 'none of them'}"
             for verdict, count in Counter(verdicts).most_common()
         ]
-        sentences.append(f"{len(verdicts):,} {what}, compared with {known}: {joined(tally, 4)}.")
+        sentences.append(f"{len(verdicts):,} {what}, compared with {known}: {joined(tally)}.")
     if len(by_label) > MOST_SENTENCES:
         sentences.append(f"The other {len(by_label) - MOST_SENTENCES} labels are under Resemblance.")
     return sentences
@@ -89,7 +90,9 @@ def _accuracy(results: Results, validation: Validation) -> list[str]:
         f"{percent(score.accuracy)} of recordings (likely between {low} and {high}). "
         f"Guessing would give {percent(validation.chance)}."
     )
-    if not findings.beats_chance(validation):
+    if len(np.unique(results.animal_of_row[score.predicted != NO_STRAIN])) < FEWEST_TO_TELL:
+        return [f"There are too few animals to say whether the strains can be told apart. {evidence}"]
+    if score.interval[0] <= validation.chance:
         return [f"These data do not show that the strains can be told apart. {evidence}"]
     own = np.diag(score.confusion)
     how = "can be told apart" if np.nanmin(own) >= 0.5 else "differ, but not all can be told apart"

@@ -1,7 +1,5 @@
 """The section on how each strain differs from the control."""
 
-import textwrap
-
 import numpy as np
 
 from tracker.analysis.pages.parts import COLOURS, Chart, Listing, Part
@@ -87,11 +85,10 @@ def _spread(results: Results, feature: int) -> Chart:
         )
     drawn = [trace for trace in traces if trace["y"]]
     layout = {
-        "height": 300,
+        "height": 340,
         "showlegend": False,
-        "margin": {"b": 30},
         "xaxis": charts.named_axis("", [str(trace["name"]) for trace in drawn], 16),
-        "yaxis": charts.titled(textwrap.fill(feature_unit(name), 30), zeroline=False, exponentformat="power"),
+        "yaxis": charts.titled(feature_unit(name), zeroline=False, exponentformat="e"),
     }
     return Chart(feature_label(name), {"data": drawn, "layout": layout})
 
@@ -105,8 +102,8 @@ def _listing(results: Results, effects: Effects, strains: list[int]) -> Listing:
             with_unit(results.features[feature]),
             number(effects.means[strain, feature]),
             number(effects.means[control, feature]),
-            f"{effects.hedges_g[strain, feature]:+.1f}",
-            f"{effects.g_low[strain, feature]:+.1f} to {effects.g_high[strain, feature]:+.1f}",
+            number(effects.hedges_g[strain, feature], "+.1f"),
+            " to ".join(number(end[strain, feature], "+.1f") for end in (effects.g_low, effects.g_high)),
             f"{effects.q[strain, feature]:.1g}" if effects.q[strain, feature] >= 1e-4 else "< 0.0001",
         )
         for strain in strains

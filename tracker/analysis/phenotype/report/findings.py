@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from tracker.analysis.phenotype.results import Clusters, Effects, Floats, Ints, Partition, Validation
-
-
-def beats_chance(validation: Validation) -> bool:
-    return validation.recommended.interval[0] > validation.chance
+from tracker.analysis.phenotype.results import Clusters, Effects, Floats, Ints, Partition
 
 
 def mistaken_for(confusion: Floats) -> tuple[Ints, Floats]:

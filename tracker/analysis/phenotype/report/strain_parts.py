@@ -11,6 +11,7 @@ from tracker.analysis.phenotype.report.words import (
     counted,
     number,
     percent,
+    row_name,
     shortened,
 )
 from tracker.analysis.phenotype.results import NO_STRAIN, Floats, Resemblance, Results
@@ -65,7 +66,9 @@ def resemblance_parts(results: Results) -> list[Part]:
     return [
         f"Each recording is compared with {known}. “None of these” means that it is too unlike even the "
         "nearest. Resemblance suggests a shared pathway, and does not prove one.",
-        Listing("Resemblance", header, list(map(_resembles, results.resemblances[:MOST_LISTED])), caption, 4),
+        Listing(
+            "Each recording", header, list(map(_resembles, results.resemblances[:MOST_LISTED])), caption, 4
+        ),
     ]
 
 
@@ -73,16 +76,17 @@ def accuracy_parts(results: Results) -> list[Part]:
     if not (validation := results.validation):
         return []
     best, published, strains = validation.recommended, validation.published, results.strains
+    animals = animal_counts(results)
     others, shares = findings.mistaken_for(best.confusion)
     rows = [
         (
             strains[strain],
             f"{strains[others[strain]]} ({percent(shares[strain])})" if shares[strain] else "–",
-            str(animals),
+            str(animals[strain]),
             percent(best.confusion[strain, strain]),
             percent(published.confusion[strain, strain]),
         )
-        for strain, animals in enumerate(animal_counts(results))
+        for strain in np.argsort(np.diag(best.confusion), kind="stable")
     ]
     untested = "A dash means too few animals to test." if np.isnan(best.confusion).any() else ""
     header = ("Strain", "Most often mistaken for", "Animals", "Named rightly", "By the published method")
@@ -95,7 +99,7 @@ def accuracy_parts(results: Results) -> list[Part]:
             f"Recommended classifier: {percent(best.accuracy)} right",
             best.confusion,
             strains,
-            f"{validation.classifier[:1].upper()}{validation.classifier[1:].rstrip('.')}. The mean of "
+            f"{validation.classifier[:1].upper()}{validation.classifier[1:].rstrip('.')}. From "
             f"{counted(validation.repeats, 'repeat')}; "
             f"{percent(best.balanced)} with all strains weighted alike.",
         ),
@@ -106,14 +110,14 @@ def accuracy_parts(results: Results) -> list[Part]:
             "The nearest neighbour on selected features, as in Geng et al. 2003; "
             f"{percent(published.balanced)} with all strains weighted alike.",
         ),
-        Listing("Each strain", header, rows, untested, 2),
+        Listing("Each strain, the hardest to name first", header, rows, untested, 2),
     ]
 
 
 def prototype_parts(results: Results) -> list[Part]:
     if not (prototypes := results.prototypes) or len(strains := results.strains) < 2:
         return []
-    is_wide = len(strains) > charts.MOST_NUMBERED
+    is_wide = len(strains) > charts.MOST_NARROW
     between = np.where(np.eye(len(strains)), np.nan, prototypes.distances)
     distances = charts.matrix(between, ("From", strains), ("To", strains), ".1f", reversescale=True)
     nearest = charts.matrix(prototypes.nearest, ("Strain", strains), ("Nearest prototype", strains), "d")
@@ -156,6 +160,7 @@ def _strain_chooser(results: Results) -> charts.Figure:
 
 
 def _resembles(row: Resemblance) -> tuple[str, ...]:
-    ranking = ", ".join(f"{match.strain} {percent(match.probability)}" for match in row.matches[:3])
+    likely = [match for match in row.matches[:3] if match.probability >= 0.01] or row.matches[:1]
+    ranking = ", ".join(f"{match.strain} ({percent(match.probability)})" for match in likely)
     figures = [(number(best.distance), percent(best.typicality)) for best in row.matches[:1]] or [("–", "–")]
-    return shortened(row.name, 60), row.strain or "–", row.verdict or NONE_OF_THESE, ranking, *figures[0]
+    return row_name(row.name), row.strain or "–", row.verdict or NONE_OF_THESE, ranking, *figures[0]

@@ -42,17 +42,16 @@ def percent(share: float) -> str:
     """Never rounds to all or none what is neither."""
     if math.isnan(share):
         return "–"
-    return (
-        f"{share:.0%}" if 0.01 <= share <= 0.99 or share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
-    )
+    if 0.01 <= share <= 0.99 or round(share, 12) in (0, 1):
+        return f"{share:.0%}"
+    return "< 0.1%" if share < 0.001 else "> 99.9%" if share > 0.999 else f"{share:.1%}"
 
 
-def number(value: float) -> str:
+def number(value: float, style: str = "") -> str:
     if math.isnan(value):
         return "–"
-    return (f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}").replace(
-        "-", "−", 1 if value < 0 else 0
-    )
+    text = format(value, style or (",.0f" if 100 <= abs(value) < 1e9 else ".3g"))
+    return f"−{text[1:]}" if text.startswith("-") else text
 
 
 def counted(count: int, noun: str) -> str:
@@ -67,3 +66,8 @@ def joined(items: Sequence[str], most: int = 6) -> str:
 def shortened(text: str, most: int = 32) -> str:
     """In the middle, since names differ at either end."""
     return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most - most // 2 - 1) :]}"
+
+
+def row_name(name: str, most: int = 80) -> str:
+    """A path's end tells which worm it is."""
+    return name if len(name) <= most else f"…{name[1 - most :]}"

@@ -58,6 +58,10 @@ def test_an_accuracy_within_chance_claims_nothing(tmp_path):
     assert "These data do not show that the strains can be told apart" in Report(results, tmp_path).words
 
 
+def test_a_handful_of_animals_proves_nothing(tmp_path):
+    assert "too few animals to say" in Report(made_up(STRAINS[:3], each=2), tmp_path).words
+
+
 def test_programs_get_the_headline_figures(report):
     expected = {"rows": 24, "features": 12, "clusters_gap": 2, "clusters_jump": 3, "accuracy": 0.9}
     assert report.summary.items() >= (expected | {"accuracy_published": 0.9}).items()
@@ -114,12 +118,6 @@ def test_nothing_is_overwritten_or_left_half_written(tmp_path, monkeypatch):
 
 
 def test_numbers_are_rounded_without_misleading():
-    assert list(map(percent, (0, 0.0001, 0.5, 0.9987, 0.99999, 1))) == [
-        "0%",
-        "0.1%",
-        "50%",
-        "99.9%",
-        "99.9%",
-        "100%",
-    ]
+    shares = {0: "0%", 0.0001: "< 0.1%", 0.5: "50%", 0.9987: "99.9%", 0.99999: "> 99.9%", 1: "100%"}
+    assert {share: percent(share) for share in shares} == shares
     assert list(map(number, (1234.5, -0.012345, 2e-7, np.nan))) == ["1,234", "−0.0123", "2e-07", "–"]
