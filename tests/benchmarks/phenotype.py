@@ -27,7 +27,7 @@ from tests.benchmarks.report import report
 from tests.commands import wormtrack
 from tests.motif_wcon import write_motif_wcon
 from tests.shared import DATA
-from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, rows_of, save, table_apart
+from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, in_full, rows_of, save, table_apart
 from tests.tracker.analysis.phenotype.literal import literal_ranking
 from tracker.analysis.phenotype.analysis import STEPS, analyse
 from tracker.analysis.phenotype.api import phenotype
@@ -221,11 +221,10 @@ def cluster(folder):
     table = table_apart([10] * 12, 60)
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as local:
         spread = analyse(table, scheduler=local.scheduler_address, effort=QUICK)
-    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
-        is_same = repr(spread) == repr(analyse(table, jobs=1, effort=QUICK))
-    report(
-        "A local Dask cluster against one core", "identical" if is_same else "different", "identical", is_same
-    )
+    alone = in_full(analyse(table, jobs=1, effort=QUICK))
+    for what, results in ("A local Dask cluster", spread), ("--jobs 2", analyse(table, jobs=2, effort=QUICK)):
+        is_same = in_full(results) == alone
+        report(f"{what} against one core", "identical" if is_same else "different", "identical", is_same)
 
 
 def large(folder):

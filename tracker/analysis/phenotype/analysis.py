@@ -82,7 +82,7 @@ def _analyse(
         features=cohort.features,
         values=cohort.values,
         left_out=table.left_out | cohort.left_out,
-        notes=(*table.notes, *cohort.notes),
+        notes=(*table.notes, *cohort.notes, *notes.on_days(table, cohort)),
     )
     results = _with_resemblances(results, table, cohort, reference, steps["resemblance"])
     if len(cohort.rows) < 2 or not cohort.features:

@@ -5,7 +5,8 @@ import numpy as np
 from tracker.analysis.phenotype.clusters import FEWEST_ROWS, JUMP_POWER, MOST_CLUSTERS
 from tracker.analysis.phenotype.cohort import Cohort, some
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.results import Clusters, Ints, Selection
+from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Ints, Selection
+from tracker.analysis.tables.table import Table
 
 FEW_ANIMALS = 5
 
@@ -35,6 +36,19 @@ def on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> list[s
     if few := [names[strain] for strain in sorted(kept) if animals[strain] < FEW_ANIMALS]:
         notes.append(f"Figures for strains with fewer than {FEW_ANIMALS} animals are rough: {some(few)}.")
     return notes
+
+
+def on_days(table: Table, cohort: Cohort) -> list[str]:
+    if table.group_column or "day" not in table.details:
+        return []
+    strains, days = cohort.strains.tolist(), table.details["day"][cohort.rows].tolist()
+    visits = {(day, strain) for day, strain in zip(days, strains, strict=True) if day and strain != NO_STRAIN}
+    if len({strain for _, strain in visits}) < 2 or len({day for day, _ in visits}) < len(visits):
+        return []
+    return [
+        "No two strains were recorded on the same day, so differences between days may pass for differences "
+        "between strains. Record the control beside each strain."
+    ]
 
 
 def on_selection(selection: Selection, strains: Ints, effort: Effort) -> list[str]:

@@ -15,6 +15,7 @@ Method = Literal["min-max", "z-score", "sigmoid", "robust"]
 PUBLISHED_METHODS: tuple[Method, ...] = ("min-max", "z-score", "sigmoid")
 
 ROUNDING = 1e-12  # a spread below this share of the value is none
+FARTHEST = 1e100  # so that a z-score is never infinite
 OUTLYING_SHARE = 0.05  # at each end
 
 
@@ -55,7 +56,7 @@ class FeatureScaler(TakesMissing, OneToOneFeatureMixin, TransformerMixin, BaseEs
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         with np.errstate(over="ignore"):
             z: Floats = (np.where(np.isnan(values), self.medians_, values) - self.centres_) / self.spreads_
-        return z
+        return z.clip(-FARTHEST, FARTHEST)
 
     def _centre_and_spread(self, rising: Floats) -> tuple[Floats, Floats]:
         if self.method == "min-max":

@@ -1,5 +1,7 @@
 """Made-up feature tables."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 
@@ -50,6 +52,11 @@ def blobs(k, size, features, seed=0):
     return table_of(
         np.repeat(3 * rng.normal(size=(k, features)), size, 0) + rng.normal(size=(k * size, features))
     )
+
+
+def in_full(results):
+    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
+        return repr(results)
 
 
 def save(table, path):

@@ -1,5 +1,4 @@
 import json
-import sys
 from contextlib import suppress
 from dataclasses import astuple, replace
 
@@ -12,18 +11,15 @@ from hypothesis.extra.numpy import arrays
 from scipy.spatial.distance import pdist
 
 from drivers.errors import InputError
-from tests.tracker.analysis.phenotype.cohorts import QUICK, table_apart
+from tests.tracker.analysis.phenotype.cohorts import QUICK, in_full, table_apart
 from tracker.analysis.phenotype import analysis
 from tracker.analysis.phenotype.analysis import analyse
+from tracker.analysis.phenotype.cohort import cohort_of
+from tracker.analysis.phenotype.notes import on_days
 from tracker.analysis.phenotype.report.summary import summary_of
 from tracker.analysis.tables.table import table_of
 
 PARTS = ("components", "scalings", "prototypes", "selection", "validation", "clusters", "effects")
-
-
-def in_full(results):
-    with np.printoptions(threshold=sys.maxsize, floatmode="unique"):
-        return repr(results)
 
 
 def test_every_part_for_three_clear_strains():
@@ -95,6 +91,12 @@ def test_useless_columns_and_rows_change_nothing():
     assert in_full(replace(results, left_out={}, notes=results.notes[1:])) == in_full(
         analyse(table, effort=QUICK)
     )
+
+
+@pytest.mark.parametrize(("days", "is_noted"), [("1123", True), ("1212", False), ("1111", False)])
+def test_strains_recorded_on_days_of_their_own_are_noted(days, is_noted):
+    table = replace(table_apart([2, 2], 3), details={"day": np.array(list(days))})
+    assert bool(on_days(table, cohort_of(table))) == is_noted
 
 
 def test_strains_that_never_share_a_day_cannot_be_tested_across_days():

@@ -73,6 +73,13 @@ def test_missing_columns_and_values():
         analyse(table_of([[1]], features=["other"]), reference=REFERENCE)
 
 
+def test_a_wild_value_gives_finite_figures():
+    tiny = replace(REFERENCE, values=REFERENCE.values * 1e-200)
+    (found,) = compare(table_of(NEW.values[:1] * 1e200), tiny).resemblances
+    assert found.verdict is None
+    assert np.isfinite([found.matches[0].distance, found.matches[0].typicality]).all()
+
+
 def test_unlabelled_rows_are_compared_with_the_labelled():
     table = rows_of(TABLE, np.r_[0:12, 75:87, 300])
     table.labels[[3, 20, 24]] = ""
