@@ -63,7 +63,7 @@ def decode(
 
 
 def summed_down(planes: Planes) -> Image:
-    """The image from the planes of its row differences, which are written over. cumsum is ten times slower."""
+    """The image from the planes of its row differences, which it writes over. cumsum is far slower."""
     rows: Image = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype("<u2") << 8
     spare, reach = np.empty_like(rows), 1
     while reach < len(rows):

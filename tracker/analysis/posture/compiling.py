@@ -1,4 +1,7 @@
-"""Compiles the loops that run for every frame. Their arithmetic may be reordered, so give them no NaN."""
+"""Compiles the loops that run for every frame. Their arithmetic may be reordered, so give them no NaN.
+
+Numba's cache does not see a change to a function in another file: after one, delete __pycache__.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

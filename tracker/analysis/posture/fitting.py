@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from tracker.analysis.posture.curves import length_of, resampled
-from tracker.analysis.posture.search import Depths, chains_from
+from tracker.analysis.posture.outline import corners_of, depths_in
+from tracker.analysis.posture.search import chains_from
 from tracker.analysis.posture.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.tracing import Sight
 from tracker.analysis.posture.usual import Body
 from tracker.analysis.track import POINTS, Points, Reals
 
-MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
+SHARES = np.linspace(0, 1, POINTS)
 CHAIN_SHARE = 0.95  # of the length, since the mask may lack a thin tip
 MOST_CHAINS, WORSE_CHAIN_COST = 6, 10
 SAME_LENGTHS = 0.035  # midlines whose points are this near on average are one
@@ -57,10 +57,10 @@ class Fitter:
             cv2.BORDER_CONSTANT,
         )
         self._origin_px = sight.shape.origin_px + complex(x - margin, y - margin) * self._step_px
-        self._depths = _depths_in(self._mask)
+        self._depths = depths_in(self._mask)
         contours, _ = cv2.findContours(self._mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         self._outlines = [contour.astype(float).view(complex).ravel() for contour in contours]
-        self._tips = _tips_of(self._outlines, self._width)
+        self._tips = corners_of(self._outlines, self._width)
 
     @property
     def is_thick(self) -> bool:
@@ -88,24 +88,29 @@ class Fitter:
         good = [chain for cost, chain in found if cost < found[0][0] + WORSE_CHAIN_COST]
         return [resampled(good[index].copy()) for index in _distinct(good, self._length)[:MOST_CHAINS]]
 
+    def _ends_shown(self, head: complex, tail: complex) -> list[bool]:
+        """Whether each lies at a corner of the outline. A corner serves only the nearer of them."""
+        shows = [False, False]
+        for tip, _ in self._tips:
+            distance, end = min((abs(head - tip), 0), (abs(tail - tip), 1))
+            shows[end] |= distance < TIP_WIDTHS * self._width
+        return shows
+
     def _judged(self, line: Points) -> Fit:
         body, line_px = self._body, line * self._step_px + self._origin_px
         bare, off, under, centroid = misfit(self._depths, line, self._radii)
-        measured_px, brightness = self._sight.profiles_along(line_px, body.width_px)
+        measured_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
         paleness = np.minimum(abs(brightness * (POINTS / (brightness.sum() + 1e-9)) - body.brightness), 0.3)[
             1:-1
         ]
         stretch = length_of(line) / self._length - 1
         cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bending(line)
         cost += ((stretch / LENGTH_SHARE) ** 2 + paleness @ paleness / POINTS / BRIGHTNESS_SHARE**2) / 2
-        ends = complex(line[0]), complex(line[-1])
-        tips_met = sum(
-            any(abs(end - tip) < TIP_WIDTHS * self._width for tip, _ in self._tips) for end in ends
-        )
-        cost -= TIP_COST * tips_met
+        shows = self._ends_shown(complex(line[0]), complex(line[-1]))
+        cost -= TIP_COST * sum(shows)
         is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
         return Fit(
-            line_px,
+            _drawn_out(line_px, tips_px, shows, body),
             np.where(is_free, measured_px, body.width_px),
             brightness,
             centroid * self._step_px + self._origin_px,
@@ -113,29 +118,20 @@ class Fitter:
             float(cost),
             (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0),
             touches_itself(line, self._radii),
-            tips_met > 0,
+            any(shows),
         )
 
 
-def _tips_of(outlines: list[Points], width_px: float) -> list[tuple[complex, complex]]:
-    """The sharpest corners, and the way into the body from each."""
-    arm, corners = max(round(0.8 * width_px), 2), []
-    for points in (points for points in outlines if len(points) > 3 * arm):
-        ring = np.concatenate([points[-arm:], points, points[:arm]])
-        back, ahead = ring[: -2 * arm] - points, ring[2 * arm :] - points
-        angles = np.angle(ahead * back.conj())  # inside the body, if positive
-        sharp = (angles > -0.01) & (angles < BLUNTEST_TIP_RAD)
-        corners += zip(*(values[sharp].tolist() for values in (angles, points, back + ahead)), strict=True)
-    tips: list[tuple[complex, complex]] = []
-    for _, point, inward in sorted(corners, key=lambda corner: corner[0]):
-        if inward and all(abs(point - tip) > 0.8 * arm for tip, _ in tips):
-            tips.append((point, inward / abs(inward)))
-    return tips[:MOST_TIPS]
-
-
-def _depths_in(mask: MatLike) -> Depths:
-    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
-    return np.asarray(inward - outward - np.where(mask, np.float32(0.4), np.float32(-0.4)), np.float32)
+def _drawn_out(line_px: Points, tips_px: tuple[complex, complex], shows: list[bool], body: Body) -> Points:
+    """To the tips that show, which the mask cuts short. A hidden end then gives up what is too much."""
+    line_px = line_px.copy()
+    for end, tip_px, is_seen in zip((0, -1), tips_px, shows, strict=True):
+        if is_seen and abs(tip_px - line_px[end]) < body.width_px[POINTS // 2]:
+            line_px[end] = tip_px
+    along_px = np.concatenate([[0], np.abs(line_px[1:] - line_px[:-1]).cumsum()])
+    excess_px = max(along_px[-1] - body.length_px, 0) * (shows[0] != shows[1])
+    start_px = 0 if shows[0] else excess_px
+    return np.interp(start_px + SHARES * (along_px[-1] - excess_px), along_px, line_px)
 
 
 def _distinct(lines: list[Points], length_px: float) -> list[int]:

@@ -19,11 +19,12 @@ from tracker.finding.window import step_for
 
 CROP_WIDTHS = 11  # a crop's longer side is at least about this many widths, even round a tight coil
 SMALLEST_CROP_PX = 4
-GREATEST_RADIUS_OUTLINES = 0.03  # of the length of the outline
+TIGHT_WIDTHS = 2.5  # a narrower crop has no margin, and shows agar only in its corners
+GREATEST_RADIUS_OUTLINES = 0.036  # of the length of the outline
 SLENDER = 8  # lengths to a width; more is no more like a worm
 BORDER_LENGTHS = 0.4  # of a piece; one with more on the crop's border is a patch of light or shade
 PALEST_SHARE, DEEPEST_TRACK_SHARE = 0.25, 0.62  # of the body's contrast
-TRACK_SQUARE_WIDTHS = 1.5  # more thin lines than a tail and some dust make
+TRACK_SQUARE_WIDTHS, TRACK_PX = 1.5, 40  # more thin lines than the tips and some dust make
 TRACK_PEAKS = 1.9  # the darkest parts of a track against the rest
 
 
@@ -53,7 +54,11 @@ def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Byt
     """The shrunk crop's contrast with the agar, 0 to 255. The body may lie along its edge."""
     rows, columns = crop.shape
     grey = shrink(crop, Box(0, 0, columns - columns % step_px, rows - rows % step_px), step_px).pixels
-    agar = _background(grey, width_px / step_px, bright, at_edge=True)
+    if min(rows, columns) < TIGHT_WIDTHS * width_px:
+        corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
+        agar = np.full_like(grey, corners.min() if bright else corners.max())
+    else:
+        agar = _background(grey, width_px / step_px, bright, at_edge=True)
     if bright:  # scattered light adds to the agar's, where absorption multiplies it
         return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / max(int(grey.max()), 1)))
     return cast(Bytes, cv2.divide(cv2.subtract(agar, grey), agar, scale=255))
@@ -96,6 +101,6 @@ def _palest_share(contrast: Bytes, level: float, width_px: float) -> float:
     is_thin = contrast // 2 > cv2.morphologyEx(contrast, cv2.MORPH_OPEN, square(3))
     is_apart = segment.near(segment.above(contrast, segment.CORE_SHARE * level), 1) == 0
     lines = np.sort(contrast[is_thin & is_apart])[::-1]
-    rank = int(TRACK_SQUARE_WIDTHS * width_px**2)
+    rank = max(int(TRACK_SQUARE_WIDTHS * width_px**2), TRACK_PX)
     track = float(lines[rank]) / level if rank < len(lines) else 0
     return min(max(TRACK_PEAKS * track, PALEST_SHARE), DEEPEST_TRACK_SHARE)

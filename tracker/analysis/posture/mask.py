@@ -44,11 +44,9 @@ class Shape(NamedTuple):
 def body_mask(crop: Image, method: str = "auto") -> Flags:
     """True on the worm, in a grey crop that holds one. `published` is the rule of Geng et al. 2003."""
     check_method(method)
-    if method == "published":
-        return published_mask(crop)
-    if crop.ndim != 2 or crop.dtype not in (np.uint8, np.uint16):
+    if crop.ndim != 2 or not crop.size or crop.dtype not in (np.uint8, np.uint16):
         raise InputError(f"The crop is {crop.dtype} of shape {crop.shape}. Give one grey 8- or 16-bit image.")
-    return full_mask(crop, look_of([crop]))
+    return published_mask(crop) if method == "published" else full_mask(crop, look_of([crop]))
 
 
 def check_method(method: str) -> None:

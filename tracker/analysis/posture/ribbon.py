@@ -56,11 +56,8 @@ def centred(
     widths = np.zeros(POINTS)
     for samples in (SAMPLES // 2, SAMPLES):
         middles, widths, depth = sections(picture, agar, sign, mask, step_px, line, width_px / samples)
-        line, floor = smoothed(middles, smoother), (palest_share - FADED_SHARE) * depth
-        for tip, inward in ((0, 1), (POINTS - 1, -1)):
-            outward = unit(line[tip] - line[tip + 2 * inward])
-            start = line[tip + inward]
-            line[tip] = _tip_from(picture, agar[tip], sign, start, outward, width_px, floor)
+        line = smoothed(middles, smoother)
+        line[0], line[-1] = tips_of(picture, agar, sign, line, width_px, palest_share, depth)
         uneven, line = line, resampled(line)
     return line, evened(widths, uneven)
 
@@ -106,6 +103,18 @@ def _edge(depths: Reals, half: float, k: int, outermost: int, at_peak: int) -> f
     if k == outermost or depths[k] < half:
         return float(k)
     return float(k + outward * (depths[k] - half) / (depths[k] - depths[k + outward]))
+
+
+@compiled
+def tips_of(
+    picture: Bytes, agar: Reals, sign: float, line: Points, width_px: float, palest_share: float, depth: float
+) -> tuple[complex, complex]:
+    """Where the body ends, at the line's first end and its last. `depth` is its mean contrast."""
+    floor = (palest_share - FADED_SHARE) * depth
+    return (
+        _tip_from(picture, agar[0], sign, line[1], unit(line[0] - line[2]), width_px, floor),
+        _tip_from(picture, agar[-1], sign, line[-2], unit(line[-1] - line[-3]), width_px, floor),
+    )
 
 
 @inner

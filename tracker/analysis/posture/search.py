@@ -12,6 +12,7 @@ from tracker.analysis.track import Points, Reals
 Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; negative outside
 
 NODES = 25
+NEIGHBOURS = 3  # before a node, which overlap it even in a straight body
 CHAINS = 14  # that are kept at each step
 TURNS, TURN_RAD = 4, 0.24  # to each side
 SLACK_RADII = 0.25  # by which the body may stick out of the mask at a cost of 1
@@ -48,39 +49,48 @@ def chains_from(
                 cost = costs[chain] + (out * out if out > 0 else LOOSE_COST * min(out * out, 1.0))
                 cost += BEND_COST * turn**2 + BEND_CHANGE_COST * (turn - bends[chain]) ** 2
                 if cost < least + HOPELESS:
-                    cost += OVERLAP_COST * overlap(chains[chain], radii, node, last + step, 4) ** 2
+                    cost += OVERLAP_COST * _overlap(chains[chain], radii, node, last + step) ** 2
                     ends[count], steps[count], totals[count] = last + step, step, cost
                     turns[count], parents[count] = turn, chain
                     count, least = count + 1, min(least, cost)
-        alive = 0
-        while alive < CHAINS:
-            best = 0
-            for choice in range(count):
-                if totals[choice] < totals[best]:
-                    best = choice
-            if totals[best] > least + HOPELESS:
-                break
+        alive, best = 0, _cheapest(totals, count)
+        while alive < CHAINS and totals[best] <= least + HOPELESS:
             for earlier in range(node):
                 grown[alive, earlier] = chains[parents[best], earlier]
             grown[alive, node], costs[alive], bends[alive] = ends[best], totals[best], turns[best]
             alive += 1
-            for choice in range(count):
-                apart = ends[choice] - ends[best] + (steps[choice] - steps[best]) * 0.5
-                if apart.real**2 + apart.imag**2 < (SAME_RADII * widest) ** 2:
-                    totals[choice] = 1e18
+            _rule_out_like(best, totals, ends, steps, count, SAME_RADII * widest)
+            best = _cheapest(totals, count)
         chains, grown = grown, chains
     return chains[:alive], costs[:alive]
 
 
 @inner
-def overlap(line: Points, radii: Reals, node: int, point: complex, apart: int) -> float:
-    """How deep a node at this point lies in those well before it: 0 if it only touches, 1 if it is covered."""
-    deepest = -1.0
-    for earlier in range(node - apart + 1):
+def _cheapest(totals: Reals, count: int) -> int:
+    best = 0
+    for choice in range(count):
+        if totals[choice] < totals[best]:
+            best = choice
+    return best
+
+
+@inner
+def _rule_out_like(best: int, totals: Reals, ends: Points, steps: Points, count: int, near_px: float) -> None:
+    for choice in range(count):
+        apart = ends[choice] - ends[best] + (steps[choice] - steps[best]) * 0.5
+        if apart.real**2 + apart.imag**2 < near_px**2:
+            totals[choice] = 1e18
+
+
+@inner
+def _overlap(line: Points, radii: Reals, node: int, point: complex) -> float:
+    """How deep a node at this point lies in those well before it: from 0, touching, to 1."""
+    deepest = 0.0
+    for earlier in range(node - NEIGHBOURS):
         reach, step = radii[node] + radii[earlier], point - line[earlier]
         if step.real**2 + step.imag**2 < reach**2:
             deepest = max(deepest, 1 - size(step) / reach)
-    return max(deepest, 0.0)
+    return deepest
 
 
 @inner

@@ -49,11 +49,12 @@ class Sight(NamedTuple):
             for tip in line[:: len(line) - 1].tolist()
         )
 
-    def profiles_along(self, line: Points, usual_px: Reals) -> tuple[Reals, Reals]:
-        """The widths and the brightness."""
-        seen = self._seen(line)
-        _, widths_px, _ = ribbon.sections(*seen, line, self.look.width_px / ribbon.SAMPLES)
-        return widths_px, self._brightness(seen[1], line, usual_px)
+    def along(self, line: Points, usual_px: Reals) -> tuple[Reals, Reals, tuple[complex, complex]]:
+        """The widths and brightness along a given line, and where the body seems to end."""
+        seen, look = self._seen(line), self.look
+        _, widths_px, depth = ribbon.sections(*seen, line, look.width_px / ribbon.SAMPLES)
+        tips = ribbon.tips_of(*seen[:3], line, look.width_px, look.palest_share, depth)
+        return widths_px, self._brightness(seen[1], line, usual_px), tips
 
     def _seen(self, line: Points) -> tuple[Bytes, Reals, float, Bytes, float]:
         sign = 1.0 if self.look.bright else -1.0

@@ -130,7 +130,7 @@ def _next_symbol(bits: int, symbols: Table, counts: Table) -> tuple[int, int]:
 
 @inner
 def _fill_tables(symbols: Table, counts: Table, single: Table, table: Table) -> None:
-    """For each TABLE_BITS bits, up to three literals, over their number (2 bits) and their length (6 bits)."""
+    """For each TABLE_BITS bits: up to three literals, their number (2 bits) and their length (6 bits)."""
     for bits in range(len(single)):
         single[bits] = 0
     code = done = 0
