@@ -77,7 +77,7 @@ class Fitter:
 
     def _chains(self) -> list[Points]:
         """From each tip, taken as the head and as the tail."""
-        found = []
+        found: list[tuple[float, Points]] = []
         for tip, heading in self._tips:
             for way in (1, -1):
                 radii = self._radii[:: 2 * way].copy()
@@ -131,7 +131,7 @@ def _drawn_out(line_px: Points, tips_px: tuple[complex, complex], shows: list[bo
     along_px = np.concatenate([[0], np.abs(line_px[1:] - line_px[:-1]).cumsum()])
     excess_px = max(along_px[-1] - body.length_px, 0) * (shows[0] != shows[1])
     start_px = 0 if shows[0] else excess_px
-    return np.interp(start_px + SHARES * (along_px[-1] - excess_px), along_px, line_px)
+    return np.asarray(np.interp(start_px + SHARES * (along_px[-1] - excess_px), along_px, line_px))
 
 
 def _distinct(lines: list[Points], length_px: float) -> list[int]:

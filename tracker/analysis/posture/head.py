@@ -51,7 +51,7 @@ def _align(postures: Postures, rows: Rows, time_s: Reals) -> Reals:
     pairs = postures.midline_px, rows[:-1], rows[1:], np.diff(time_s)
     gains = _compare(*pairs, direction=-1)[0] - _compare(*pairs)[0]
     postures.reverse(np.isin(np.arange(len(postures)), rows[1:][np.cumsum(gains < 0) % 2 == 1]))
-    return np.abs(gains)
+    return np.asarray(np.abs(gains))
 
 
 def _compare(lines: Points, before: Rows, after: Rows, gaps_s: Reals, direction: int = 1) -> Reals:

@@ -20,7 +20,7 @@ from tracker.finding.window import step_for
 CROP_WIDTHS = 11  # a crop's longer side is at least about this many widths, even round a tight coil
 SMALLEST_CROP_PX = 4
 TIGHT_WIDTHS = 2.5  # a narrower crop has no margin, and shows agar only in its corners
-GREATEST_RADIUS_OUTLINES = 0.036  # of the length of the outline
+GREATEST_RADIUS_OUTLINES = 0.033  # of the length of the outline
 SLENDER = 8  # lengths to a width; more is no more like a worm
 BORDER_LENGTHS = 0.4  # of a piece; one with more on the crop's border is a patch of light or shade
 PALEST_SHARE, DEEPEST_TRACK_SHARE = 0.25, 0.62  # of the body's contrast
@@ -85,7 +85,7 @@ def _measure(crop: Image, bright: bool, width_px: float, agar: float) -> tuple[f
     level = min(sum(segment.statistics(contrast, body)), 255.0)
     if holes:
         outlines, _ = cv2.findContours(body, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        fill_false_holes(body, GREATEST_RADIUS_OUTLINES * len(outlines[0]))
+        fill_false_holes(body, GREATEST_RADIUS_OUTLINES * cv2.arcLength(outlines[0], closed=True))
         area = cv2.countNonZero(body)
     grey = cv2.resize(crop, body.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     standing_out = (cv2.mean(grey, body)[0] - agar) * (1 if bright else -1)

@@ -74,7 +74,7 @@ def full_mask(crop: Image, look: Look | None, near_px: complex | None = None) ->
         cover = shape.mask
         if shape.step_px > 1:
             rim = segment.coverage(shape.contrast, shape.mask) & segment.near(shape.mask, 1)
-            whole = rim | cv2.erode(shape.mask, square(3))
+            whole = cv2.max(rim, cv2.erode(shape.mask, square(3)))
             cover = cast(Bytes, cv2.resize(whole, None, fx=shape.step_px, fy=shape.step_px))
         mask[: cover.shape[0], : cover.shape[1]] = cover > 127
     return mask
@@ -104,6 +104,6 @@ def _shape(crop: Image, look: Look, step_px: int, near_px: complex, sought_width
     body, area, centroid, holes = likeliest_piece(mask, near_px / step_px)
     if area < width_px**2:
         return None
-    has_hole = holes > 0 and fill_false_holes(body, GREATEST_RADIUS_WIDTHS * width_px + 0.5)
+    has_hole = holes > 0 and fill_false_holes(body, GREATEST_RADIUS_WIDTHS * width_px)
     centroid_px = (centroid + 0.5 + 0.5j) * step_px - (0.5 + 0.5j)
     return Shape(body, contrast, step_px, has_hole, centroid_px, area * step_px**2)

@@ -12,7 +12,8 @@ MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
 
 def corners_of(outlines: list[Points], width_px: float) -> list[tuple[complex, complex]]:
     """The sharpest corners, and the way into the body from each."""
-    arm, corners = max(round(0.8 * width_px), 2), []
+    arm = max(round(0.8 * width_px), 2)
+    corners: list[tuple[float, complex, complex]] = []
     for points in (points for points in outlines if len(points) > 3 * arm):
         ring = np.concatenate([points[-arm:], points, points[:arm]])
         back, ahead = ring[: -2 * arm] - points, ring[2 * arm :] - points
@@ -27,5 +28,5 @@ def corners_of(outlines: list[Points], width_px: float) -> list[tuple[complex, c
 
 
 def depths_in(mask: MatLike) -> Depths:
-    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
+    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, cv2.bitwise_not(mask)))
     return np.asarray(inward - outward - np.where(mask, np.float32(0.4), np.float32(-0.4)), np.float32)

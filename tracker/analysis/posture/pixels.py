@@ -114,7 +114,7 @@ def _numbered(mask: Bytes) -> tuple[Whole, Whole, int]:
 
 
 @inner
-def _spread(steps: Whole, stride: int, start: int, order: Whole, highest: int) -> int:
+def _spread(steps: Whole, stride: int, start: np.int64, order: Whole, highest: np.int64) -> int:
     """Counts the steps from the start to each pixel joined to it, on from the highest count so far."""
     steps[start], order[0] = highest + 1, start
     done, count = 0, 1

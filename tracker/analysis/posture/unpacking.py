@@ -45,7 +45,7 @@ def _inflate(data: Bytes, out: Bytes) -> bool:
     """Whether the stream was all blocks of literals with their own codes, and filled the output."""
     lengths, symbols, counts = np.zeros(512, np.uint32), np.zeros(512, np.uint32), np.zeros(16, np.uint32)
     single, table = np.zeros(1 << TABLE_BITS, np.uint32), np.zeros(1 << TABLE_BITS, np.uint32)
-    at, last_bit, done, is_last = np.int64(16), 8 * (len(data) - MARGIN_BYTES), 0, False
+    at, last_bit, done, is_last = int(np.int64(16)), 8 * (len(data) - MARGIN_BYTES), 0, False
     while not is_last:
         header = _bits(data, at)
         if at > last_bit or header >> 1 & 3 != OWN_CODES:
@@ -146,7 +146,7 @@ def _fill_tables(symbols: Table, counts: Table, single: Table, table: Table) -> 
     for bits in range(len(table)):
         entry = used = 0
         for byte in range(3):
-            found = np.int64(single[np.uint64(bits >> used)])
+            found = int(np.int64(single[np.uint64(bits >> used)]))
             if not found or used + (found & 63) > TABLE_BITS:
                 break
             entry, used = entry + (found >> 8 << 8 + 8 * byte) + 64, used + (found & 63)

@@ -12,7 +12,7 @@ from tracker.analysis.track import Flags, Reals
 WINDOW_S, FEWEST_FRAMES, MOST_FRAMES = 5, 21, 151  # over which the size is taken; a worm can contract
 PROFILE_FRAMES = 500
 SLENDER_SHARE = 0.75  # of what the slenderer frames have; a body folded in two has a quarter
-BEND_SHARE = 0.9  # of the greatest width, near an end: a tip tapers more
+BEND_SHARE = 0.85  # of the greatest width, near an end: a tip tapers more
 LEAST_SLENDER = 3.5  # lengths to the greatest width, which even a dumpy worm has
 LENGTH_SHARE, LENGTH_PX = 0.04, 1  # by which a midline may differ from the usual length
 WIDTH_SHARE, WIDTH_PX = 0.3, 0.5  # and from the usual widths, as a share of the greatest
@@ -47,10 +47,9 @@ class Usual(NamedTuple):
         either_way = [np.abs(postures.width_px[rows, ::way] - widths_px)[:, 2:-2] for way in (1, -1)]
         # Two points together, since one alone may be off by noise.
         in_width = np.minimum(*((off[:, 1:] + off[:, :-1]).max(axis=1) / 2 for off in either_way))
-        return np.maximum(
-            in_length / (LENGTH_SHARE * length_px + LENGTH_PX),
-            in_width / (WIDTH_SHARE * widths_px.max(axis=1) + WIDTH_PX),
-        )
+        in_length /= LENGTH_SHARE * length_px + LENGTH_PX
+        in_width /= WIDTH_SHARE * widths_px.max(axis=1) + WIDTH_PX
+        return np.asarray(np.maximum(in_length, in_width))
 
 
 def folded(postures: Postures) -> Flags:
