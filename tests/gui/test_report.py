@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -64,12 +66,17 @@ def test_a_folder_becomes_a_report_after_a_cancelled_try(user, day, opened):
 def test_the_work_outlasts_the_window_and_tells_how_it_ended(user, tmp_path, monkeypatch):
     monkeypatch.setenv("BROWSER", f"""sh -c 'cp "/${{0#*///}}" {tmp_path}/shown.txt' %s""")
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    user.live.day.report_asked.emit(tmp_path)
-    user.window.close()
-    user.press("Close")
+    user.live.day.report_asked.emit(tmp_path / "gone")
+    process = user.window.report.job.process
+    os.kill(process.pid, signal.SIGSTOP)  # so that it is still at work
+    try:
+        user.window.close()
+        user.press("Close")
+    finally:
+        os.kill(process.pid, signal.SIGCONT)
     assert not user.window.isVisible()
-    user.window.report.job.process.join()
-    assert "There is no .h5" in (tmp_path / "shown.txt").read_text("utf-8")
+    process.join()
+    assert "There is no folder" in (tmp_path / "shown.txt").read_text("utf-8")
 
 
 def test_a_process_that_dies_is_reported(user, day):

@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
-from drivers.errors import WormtrackError
+from drivers.errors import InputError, WormtrackError
 
 WINDOWS_IDLE_PRIORITY, LOWEST_NICENESS = 0x40, 19
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -123,6 +123,8 @@ def _work(folder: Path, unfinished: Path | None, pipe: Any) -> None:
 
 def _report(folder: Path, unfinished: Path | None, tell: Callable[..., None]) -> Path:
     """The priority and the limits come before the libraries load, and workers inherit them."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}. Choose another.")
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_IDLE_PRIORITY)  # this process
     else:

@@ -23,7 +23,7 @@ _THING = (
     "|experimenter|imaging|source|biological|technical|bio|tech|lab"
 )
 _KEY = "id|no|nr|num|number|nummer|numero|index|idx|name|code|serial|type|order|#"
-_WHEN = "day|time|datetime|year|month|week|hour|timepoint|time_point|time_of_day|datum|fecha"
+_TIME = "day|time|datetime|year|month|week|hour|timepoint|time_point|time_of_day|datum|fecha"
 _SETTING = (
     "age|food|ventral_side|notes?|comments?|temp|temperature|humidity|fps|(frame|sampling|recording)_rate"
     "|duration|((n|num|number_of|total)_)?(frames|skeletons|worms|windows)|frame_count|seed|magnification"
@@ -32,11 +32,12 @@ _SETTING = (
 )
 _UNITS = r"(_(in|s|sec|seconds|ms|min|minutes|h|hours|d|days|hz|c|degc|celsius|um|μm|mm|utc|of_adulthood))*"
 _BEFORE = f"(({_THING}|start|end|room|acquisition)_)*"
+WHEN = "a date or a time"
 REASONS = {
     rf"{QUALITY_PREFIX}.*|quality": "the recording's quality",
     r"(unnamed(_\d+)?|level_0)?": "it has no name",
     rf"(({_THING}|{_KEY}|run)_?){{1,4}}|(.*_)?(id|uid|uuid|barcode)|id_.*": "a name or an id",
-    rf"{_BEFORE}({_WHEN}){_UNITS}|(.*_)?(date|timestamp)(_.*)?": "a date or a time",
+    rf"{_BEFORE}({_TIME}){_UNITS}|(.*_)?(date|timestamp)(_.*)?": WHEN,
     rf"{_BEFORE}({_SETTING}){_UNITS}": "a detail of the recording",
 }
 ANIMAL_COLUMNS = ("worm_?id", rf"({_ANIMAL})(_?({_KEY}))?", "id")  # the likeliest first

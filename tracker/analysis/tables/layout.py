@@ -31,12 +31,16 @@ def grid_of(sheet: Sheet, label: str, where: str) -> Grid:
         raise InputError(f"{where} has no rows under its header. Check that it is the table.")
     notes = _check_widths(header, body, where) if sheet.separator else []
     columns: dict[str, tuple[str, ...]] = {}
-    for number, cells in enumerate(zip_longest(header.cells, *(row.cells for row in body), fillvalue=""), 1):
+    names = _names(sheet.rows[: at + 1], label)
+    for number, cells in enumerate(zip_longest(names, *(row.cells for row in body), fillvalue=""), 1):
         name, values = " ".join(unguarded(cells[0]).split()), cells[1:]
         if not any(cells) or columns.get(name) == values:
             continue
         if name in columns:
-            raise InputError(f"{where} has two different columns named '{name}'. Rename or delete one.")
+            raise InputError(
+                f"{where} has two different columns named '{name}'. Rename or delete one. Each row must be "
+                "a recording, and each column a feature."
+            )
         columns[name or f"Unnamed: {number}"] = values
     return Grid(columns, [row.number for row in body], sheet.separator, notes)
 
@@ -79,7 +83,20 @@ def _header_index(rows: list[Row], label: str, where: str) -> int:
         raise InputError(
             f"{where} has no header: row {rows[best].number} holds numbers. Put a name above each column."
         )
+    if best + 1 < len(rows) and not holds_data(best + 1):
+        upper, lower_half = sample[best : best + 2]
+        if any(is_text(lower_half[column]) and not upper[column] for column in numeric):
+            return best + 1  # the second row of a header, under merged cells
     return best
+
+
+def _names(rows: list[Row], label: str) -> list[str]:
+    """In a header of two rows, a merged cell has its name in the upper."""
+    upper = rows[-2].cells if len(rows) > 1 else []
+    gaps = [above for above, name in zip(upper, rows[-1].cells, strict=False) if not name]
+    if key_of(label) not in map(key_of, gaps):
+        return rows[-1].cells
+    return [name or above for name, above in zip_longest(rows[-1].cells, upper, fillvalue="")]
 
 
 def _counts_columns(cells: list[str]) -> bool:

@@ -12,7 +12,7 @@ from tracker.analysis.tables.numbers import first_ambiguous, is_text, marks_show
 from tracker.analysis.track import Flags, Reals
 
 SUMMARY = re.compile(r"(.+ )?(mean|(sub)?totals?|sum|summe|mittelwert|moyenne|st\.? ?d\.? ?ev\.?):?", re.I)
-# These could be names too, so they count as a summary only where one row has them.
+# These could be names too, so they count as a summary only once, and beside another or at the foot.
 RARE_SUMMARY = re.compile(r"((.+ )?(average|avg|median)|sd|std|sem?|min|max|count|n):?", re.I)
 
 
@@ -48,7 +48,8 @@ def summary_rows(grid: Grid, labels: Sequence[str]) -> Flags:
     counts = Counter(titles)
     plain = np.array([bool(SUMMARY.fullmatch(title)) for title in titles])
     rare = np.array([counts[title] == 1 and bool(RARE_SUMMARY.fullmatch(title)) for title in titles])
-    return plain | rare if plain.any() or len(counts) < len(titles) else plain
+    is_at_the_foot = np.logical_and.accumulate(rare[::-1])[::-1] & (len(counts) < len(titles))
+    return np.asarray(plain | (rare if plain.any() else is_at_the_foot))
 
 
 def _marks(grid: Grid, name: str) -> tuple[set[str], set[str]]:

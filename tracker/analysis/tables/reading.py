@@ -1,6 +1,7 @@
 """Reads our table of features, or anyone's."""
 
 import difflib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tracker.analysis.tables.columns import (
     ANIMAL_COLUMNS,
     FILE_COLUMNS,
     STRAIN_COLUMNS,
+    WHEN,
     column_like,
     key_of,
     why_not_a_feature,
@@ -114,7 +116,8 @@ def _label_column(grid: Grid, label: str | None, where: str) -> tuple[str | None
 def _may_be_labels(name: str, cells: Sequence[str]) -> bool:
     texts = [cell for cell in cells[:200] if is_text(cell)]
     is_text_column = 2 * len(texts) > len(cells[:200])
-    return is_text_column and len(set(cells)) < len(cells) and why_not_a_feature(name) != "a date or a time"
+    is_other = column_like([name], (*FILE_COLUMNS, *ANIMAL_COLUMNS)) or why_not_a_feature(name) == WHEN
+    return is_text_column and len(set(cells)) < len(cells) and not is_other
 
 
 def _column(grid: Grid, name: str, where: str) -> str:
@@ -160,11 +163,15 @@ def _animals(details: dict[str, list[str]], labels: list[str]) -> list[str]:
 
 
 def _names(details: dict[str, list[str]], row_numbers: list[int]) -> Texts:
+    """The file, else the id, else the row. A file that holds several worms takes the id too."""
     columns = [column_like(list(details), patterns) for patterns in (FILE_COLUMNS, ANIMAL_COLUMNS)]
-    known = [details[column] for column in columns if column]
+    files, ids = (details[column] if column else [""] * len(row_numbers) for column in columns)
+    counts = Counter(files)
     return np.array(
         [
-            next((texts[index] for texts in known if texts[index]), f"row {number}")
-            for index, number in enumerate(row_numbers)
+            f"{file} ({worm_id})"
+            if file and worm_id and counts[file] > 1
+            else file or worm_id or f"row {number}"
+            for file, worm_id, number in zip(files, ids, row_numbers, strict=True)
         ]
     )

@@ -66,6 +66,7 @@ SAVED = {
     "Windows-1252": CLEAN.encode("cp1252"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "header case and spaces": " Strain , Worm ID ,length_um , speed\n" + BODY,
+    "header of two rows": "strain,worm_id,Body,\n,,length_um,speed\n" + BODY,
     "repeated header": CLEAN.replace("NA,", f"{TOP}\nNA,"),
     "units": f"{TOP}\n,,µm,µm/s\n{BODY}",
     "summary and footnote": CLEAN + "Mean,,1093.1,1.1\nSD,,104.6,1.4\nMeasured by Zoë\n",
@@ -134,6 +135,16 @@ def test_a_formula_gives_its_saved_result_and_a_name_stays_text(read):
             copy.writestr(name, original.read(name).replace(b"C2/2</f><v />", b"C2/2</f><v>2.25</v>"))
     table = read(saved.getvalue())
     assert (table.labels[0], table.values[0].tolist()) == ("=x", [4.5, 2.25])
+
+
+def test_a_strain_may_be_named_like_a_summary(read):
+    table = read("strain,speed\nN2,1.5\nMax,2.5\nN2,1.25\nAverage,1.75\n")
+    assert table.labels.tolist() == ["N2", "Max", "N2"]
+
+
+def test_a_row_is_named_by_what_tells_it_apart(read):
+    table = read("file,worm_id,speed\na,1,0.5\na,2,0.5\nb,3,0.5\n,4,0.5\n,,0.5\n")
+    assert table.names.tolist() == ["a (1)", "a (2)", "b", "4", "row 6"]
 
 
 def test_a_sheet_can_be_named(read):

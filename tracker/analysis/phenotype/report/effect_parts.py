@@ -4,7 +4,7 @@ import numpy as np
 
 from tracker.analysis.pages.parts import COLOURS, Chart, Listing, Part
 from tracker.analysis.phenotype.report import charts, findings
-from tracker.analysis.phenotype.report.words import feature_label, feature_unit, number, percent, with_unit
+from tracker.analysis.phenotype.report.words import feature_label, number, percent, with_unit
 from tracker.analysis.phenotype.results import Effects, Results
 
 MOST_FEATURES, MOST_PLOTTED, MOST_EACH, MOST_LISTED = 24, 4, 8, 900
@@ -88,9 +88,9 @@ def _spread(results: Results, feature: int) -> Chart:
         "height": 340,
         "showlegend": False,
         "xaxis": charts.named_axis("", [str(trace["name"]) for trace in drawn], 16),
-        "yaxis": charts.titled(feature_unit(name), zeroline=False, exponentformat="e"),
+        "yaxis": {"zeroline": False, "exponentformat": "e"},
     }
-    return Chart(feature_label(name), {"data": drawn, "layout": layout})
+    return Chart(with_unit(name), {"data": drawn, "layout": layout})
 
 
 def _listing(results: Results, effects: Effects, strains: list[int]) -> Listing:
