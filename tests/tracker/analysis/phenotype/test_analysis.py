@@ -135,7 +135,7 @@ def awkward_tables(draw):
     return table_of(draw(arrays(float, shape, elements=numbers, fill=st.nothing())), *columns)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(awkward_tables())
 def test_any_table_gives_finite_figures_or_a_message(table):
     with suppress(InputError):

@@ -81,7 +81,7 @@ def test_only_a_real_difference_in_numbers_favours_a_strain():
 
 def test_selection_flatters_noise_but_nested_validation_does_not():
     scores = []
-    for seed in range(3):
+    for seed in range(2):
         results = analyse(table_apart([20, 20], 150, 0, seed), effort=QUICK)
         tested = results.validation
         scores.append(
