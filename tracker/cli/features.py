@@ -71,8 +71,12 @@ def _tell(batch: "Batch") -> None:
         print(f"Left out {file}: {reason}.")
     for file in batch.without_worm:
         print(f"No worm was found in {file}, so its features are empty.")
-    for file in batch.slipping:
-        print(f"In {file} a worm undulates but gets nowhere. If a stage followed it, its speeds are wrong.")
+    for file in batch.followed:
+        print(f"A stage seems to have followed the worm in {file}, so its speeds on the plate are empty.")
+    for file in batch.with_other_animal:
+        print(f"{file} seems to show more than one animal. Only the one seen longest was measured.")
+    for file in batch.with_wrong_scale:
+        print(f"The calibration was wrong for {file}, so frames with no known scale were left out.")
     for file, failure in batch.failed.items():
         place = "" if file.name in failure.message else f"{file}: "
         print(f"Error: {place}{failure.message}", file=sys.stderr)

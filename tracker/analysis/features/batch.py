@@ -1,5 +1,6 @@
 """Measures many files into one table."""
 
+import math
 import re
 import warnings
 from collections.abc import Callable, Generator
@@ -13,7 +14,7 @@ import pandas as pd
 
 from drivers.errors import InputError, WormtrackError
 from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
-from tracker.analysis.features.motion import LEAST_TRACTION
+from tracker.analysis.features.motion import gets_nowhere
 from tracker.analysis.features.resuming import Journal, drafts_in, key_of
 from tracker.analysis.features.series_folder import SeriesFolder
 from tracker.analysis.features.table import FEATURES
@@ -24,6 +25,7 @@ from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
 
 BYTES_PER_WORKER = 150_000_000  # less than this is measured before a new process has started
+PLATE_SPEED = "centroid_speed_over_2s_um_per_s_mean"
 COLUMNS = (*DETAILS, *(QUALITY_PREFIX + name for name in QUALITY), *FEATURES)
 
 
@@ -35,7 +37,9 @@ class Batch:
     rows: int = 0  # with none, no table is written
     reused: list[Path] = field(default_factory=list)  # done in an earlier run
     without_worm: list[Path] = field(default_factory=list)  # its row has no features
-    slipping: list[Path] = field(default_factory=list)  # its worm crawls but gets nowhere
+    followed: list[Path] = field(default_factory=list)  # perhaps by a stage, so it has no speeds
+    with_other_animal: list[Path] = field(default_factory=list)  # perhaps; those frames were left out
+    with_wrong_scale: list[Path] = field(default_factory=list)  # those frames were left out
     left_out: dict[Path, str] = field(default_factory=dict)  # with the reason
     failed: dict[Path, Failure] = field(default_factory=dict)
 
@@ -91,8 +95,20 @@ def measure_all(
         with drafts_in(batch.out.parent) as drafts:
             write_table(pd.DataFrame(rows, columns=COLUMNS), drafts / batch.out.name)
             journal.check_replaceable(batch.out, named)  # it may have been edited meanwhile
+            _check_no_row_is_lost(journal, batch, set(measured.values()))
             journal.publish(drafts / batch.out.name, batch.out, measured)
     return batch
+
+
+def _check_no_row_is_lost(journal: Journal, batch: Batch, measured: set[Path]) -> None:
+    """The table may be all that is left of a file that has since been damaged."""
+    with_rows = journal.made_from(batch.out) or {}
+    for file, failure in batch.failed.items():
+        if file not in measured and str(file.resolve()) in with_rows:
+            raise InputError(
+                f"{batch.out} holds results for {file}, which now fails, and they would be lost. "
+                f"Mend that, or choose another name. {failure.message}"
+            )
 
 
 def _by_key(files: list[Path], options: Options, batch: Batch) -> dict[str, Path]:
@@ -133,10 +149,14 @@ def _rows(rows_by_file: dict[Path, list[Row]], batch: Batch) -> list[Row]:
     for file, rows in rows_by_file.items():
         if not rows:
             batch.left_out[file] = "it holds no worm"
-        elif not any(row[f"{QUALITY_PREFIX}found_share"] > 0 for row in rows):
+        elif not any(row.get("quality_found_share", 0) > 0 for row in rows):
             batch.without_worm.append(file)
-        elif any(row[f"{QUALITY_PREFIX}traction"] < LEAST_TRACTION for row in rows):
-            batch.slipping.append(file)
+        if any(gets_nowhere(row["quality_traction"]) and math.isnan(row[PLATE_SPEED]) for row in rows):
+            batch.followed.append(file)
+        if any(row.get("quality_maybe_other_animal_share", 0) > 0 for row in rows):
+            batch.with_other_animal.append(file)
+        if any(row.get("quality_wrong_scale_share", 0) > 0 for row in rows):
+            batch.with_wrong_scale.append(file)
         table += [row | {"file": str(file), "day": _day(row.get("start_time", ""))} for row in rows]
     batch.rows = len(table)
     return table

@@ -18,9 +18,8 @@ def _width_um(part: slice, worm: Worm) -> Reals:
     return mean(worm.along(worm.track.width_um, part))
 
 
-def _taper(end: slice, worm: Worm) -> Reals:
-    midbody_um: Reals = mean(worm.along(worm.track.width_um, MIDBODY, from_head=True))
-    return _width_um(end, worm) / midbody_um
+def _thickness(part: slice, worm: Worm) -> Reals:
+    return _width_um(part, worm) / (worm.shape if part == MIDBODY else worm.headed).length_um
 
 
 def _fill(worm: Worm) -> Reals:
@@ -71,12 +70,9 @@ SIZE = (
             partial(_width_um, MIDBODY)),
     Measure("tail width", "µm", Needs.HEAD_AND_OUTLINE, "Mean width of the last sixth",
             partial(_width_um, TAIL)),
-    Measure("thickness", "", Needs.OUTLINE, "Midbody width / length",
-            lambda worm: _width_um(MIDBODY, worm) / worm.shape.length_um),
-    Measure("head thickness", "", Needs.HEAD_AND_OUTLINE, "Head width / midbody width",
-            partial(_taper, HEAD)),
-    Measure("tail thickness", "", Needs.HEAD_AND_OUTLINE, "Tail width / midbody width",
-            partial(_taper, TAIL)),
+    Measure("thickness", "", Needs.OUTLINE, "Midbody width / length", partial(_thickness, MIDBODY)),
+    Measure("head thickness", "", Needs.HEAD_AND_OUTLINE, "Head width / length", partial(_thickness, HEAD)),
+    Measure("tail thickness", "", Needs.HEAD_AND_OUTLINE, "Tail width / length", partial(_thickness, TAIL)),
     Measure("fatness", "µm", Needs.OUTLINE, "Area / length",
             lambda worm: worm.area_um2 / worm.shape.length_um),
 )
@@ -136,7 +132,8 @@ EIGENWORMS = (
 )
 
 BRIGHTNESS = (
-    Measure("body brightness", "", Needs.IMAGE, "Mean along the whole midline", partial(_brightness, WHOLE)),
+    Measure("body brightness", "", Needs.IMAGE, "Median along the whole midline",
+            lambda worm: 1 - np.median(worm.along(worm.track.brightness, WHOLE), axis=1)),
     Measure("head brightness", "", Needs.HEAD_AND_IMAGE, "Of the first sixth", partial(_brightness, HEAD)),
     Measure("midbody brightness", "", Needs.IMAGE, "Of the middle third", partial(_brightness, MIDBODY)),
     Measure("tail brightness", "", Needs.HEAD_AND_IMAGE, "Of the last sixth", partial(_brightness, TAIL)),

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import h5py
 
 from drivers.errors import InputError, WormtrackError
+from tracker.analysis.features.heads import traction_of
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.table import measure_track
-from tracker.analysis.features.worm import traction_of
 from tracker.analysis.features.worms import Options, is_wcon, worms_in
 from tracker.analysis.formats.wcon_parts import DefectError, parts_of
 from tracker.analysis.tables.columns import QUALITY_PREFIX
@@ -37,7 +37,8 @@ def measure_file(key: str, path: Path, options: Options, drafts: Path | None) ->
     try:
         rows = []
         for number, (track, quality) in enumerate(worms_in(path, options)):
-            quality["traction"] = traction_of(track)
+            if "traction" not in quality:
+                quality["traction"] = traction_of(track)
             quality_columns = {QUALITY_PREFIX + name: value for name, value in quality.items()}
             rows.append(track.details | quality_columns | measure_track(track, options.eigenworms))
             if drafts:

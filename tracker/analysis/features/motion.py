@@ -15,6 +15,11 @@ LEAST_CLEAR_SHARE = 0.1  # fewer might all be faulty midlines
 LEAST_TRACTION = 0.3  # with less, the worm is slipping, or a stage followed it and left no record
 
 
+def gets_nowhere(traction: float) -> bool:
+    """Well below 0 it does travel, and its wave, being too quick for the frames, seems to run backward."""
+    return abs(traction) < LEAST_TRACTION
+
+
 @dataclass(frozen=True)
 class Motion:
     """Shapes run from the head."""
@@ -95,5 +100,5 @@ class Motion:
     @cached_property
     def crawl_lengths_per_s(self) -> Reals:
         """Forward along the body's own line; from the wave where the place is unknown or lags it."""
-        follows = np.isfinite(self.shift_um) & (not self.traction < LEAST_TRACTION)
+        follows = np.isfinite(self.shift_um) & (not gets_nowhere(self.traction))
         return np.where(follows, self.slide_lengths_per_s, self.wave_lengths_per_s)

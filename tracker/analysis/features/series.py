@@ -7,7 +7,7 @@ import numpy as np
 from tracker.analysis.features.motion import Motion
 from tracker.analysis.features.shape import ARM, HEAD, MIDBODY, TAIL, Shape, tangent_angles_rad
 from tracker.analysis.features.states import State, States, travel_states
-from tracker.analysis.features.timeline import LONGEST_BRIDGE_S, STEP_S, Indices
+from tracker.analysis.features.timeline import Indices
 from tracker.analysis.features.worm import Worm
 from tracker.analysis.track import Reals, Track
 
@@ -34,7 +34,7 @@ class Series:
 @np.errstate(divide="ignore", invalid="ignore")
 def series_of(track: Track, eigenworms: Reals | None = None) -> Series:
     worm, frames = Worm(track, eigenworms), np.arange(len(track.time_s))
-    span_s = float(np.clip(worm.timeline.period_s, STEP_S, LONGEST_BRIDGE_S))
+    span_s = worm.timeline.step_s
     blocks = [_block(worm, some, span_s) for some in np.array_split(frames, len(frames) // BLOCK_FRAMES + 1)]
     joined = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     return Series(time_s=track.time_s, state=_states(worm, span_s), **joined)

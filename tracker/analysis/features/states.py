@@ -12,7 +12,7 @@ States = NDArray[np.int8]
 
 SLOWEST_LENGTHS_PER_S = 0.02
 SHORTEST_MOVE_LENGTHS = 0.03
-OMEGA_DEEPEST_DEG = 45
+OMEGA_DEEPEST_DEG = 75  # an even arc then turns through 210°
 OMEGA_BEGINS_DEG = 90
 
 

@@ -24,6 +24,7 @@ class Timeline:
     def __init__(self, time_s: Reals, centroid_um: Points, has_midline: Flags, length_um: float) -> None:
         self.time_s = time_s
         self.period_s = float(np.median(np.diff(time_s))) if len(time_s) > 1 else STEP_S
+        self.step_s = float(np.clip(self.period_s, STEP_S, LONGEST_BRIDGE_S))  # longer if the rate is low
         bridge_s = max(LONGEST_BRIDGE_S, LATE * self.period_s)
         placed = np.flatnonzero(np.isfinite(centroid_um))
         seen = np.flatnonzero(np.isfinite(centroid_um) | has_midline)

@@ -115,8 +115,3 @@ class Worm:
     def _is_fast(self) -> bool:
         """At a slower rate, brief spells would fall between the frames."""
         return self.timeline.period_s <= COARSEST * STEP_S
-
-
-@np.errstate(divide="ignore", invalid="ignore")
-def traction_of(track: Track) -> float:
-    return Worm(track).step.traction

@@ -1,6 +1,7 @@
 """From one file to its worms, their series and their features."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from drivers.errors import InputError
+from tracker.analysis.features.animals import shows_other_animal, without_frames
 from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.heads import with_heads_inferred, without_false_places
+from tracker.analysis.features.heads import traction_of, with_heads_inferred
+from tracker.analysis.features.motion import gets_nowhere
+from tracker.analysis.features.places import is_held_in_view, is_pinned, without_places
+from tracker.analysis.features.scales import with_scale_mended
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.track import Reals, Track
-from tracker.recording.reader import open_recording
+from tracker.recording.reader import Recording, open_recording
 
 WCON_ENDINGS = (".wcon", ".wcon.zip")
 MASKS = ("auto", "published")
@@ -20,7 +25,7 @@ MASKS = ("auto", "published")
 Quality = dict[str, float]
 QUALITY = (
     *("frames", "duration_s", "found_share", "midline_share", "head_share", "confidence", "traction"),
-    *("complete", "dropped_frames", "maybe_other_animal_share"),
+    *("complete", "dropped_frames", "maybe_other_animal_share", "wrong_scale_share"),
 )
 
 
@@ -41,7 +46,7 @@ class Options:
 
 class Seen(NamedTuple):
     track: Track
-    quality: Quality
+    quality: Quality  # what is unknown may be absent
 
 
 def is_wcon(path: Path) -> bool:
@@ -53,29 +58,51 @@ def worms_in(path: Path, options: Options) -> list[Seen]:
     if is_wcon(path):
         from tracker.analysis.formats.wcon_reader import read_wcon
 
-        tracks = (
-            with_heads_inferred(without_false_places(one)) for one in read_wcon(path, options.um_per_px)
-        )
-        return [Seen(track, _quality(track)) for track in tracks]
+        return [_from_wcon(track) for track in read_wcon(path, options.um_per_px)]
+    with open_recording(path) as recording:
+        return [worm_of(recording, options.mask, options.um_per_px)]
 
+
+def _from_wcon(track: Track) -> Seen:
+    track = with_heads_inferred(without_places(track) if is_pinned(track) else track)
+    quality = _quality(track) | {"traction": traction_of(track)}
+    return Seen(without_places(track) if is_held_in_view(track, quality["traction"]) else track, quality)
+
+
+def worm_of(
+    recording: Recording,
+    mask: str = "auto",
+    um_per_px: float | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> Seen:
+    """One animal, with only such sizes and places as can be trusted."""
     from tracker.analysis.posture.reading import track_of
 
-    with open_recording(path) as recording:
-        track = with_heads_inferred(track_of(recording, options.mask, options.um_per_px))
-        summary = recording.summary()
+    track = track_of(recording, mask, um_per_px, on_progress)
+    track, is_unscaled = with_scale_mended(track, recording, um_per_px)
+    track = without_frames(track, is_unscaled)
+    is_other = shows_other_animal(track, recording.column("maybe_other_animal"))
+    track = with_heads_inferred(without_frames(track, is_other))
+    quality = _quality(track)
+    # A rig knows where its stage was, so a worm that slips there keeps its speeds. Footage does not.
+    if not recording.metadata.get("rig", {}).get("camera"):
+        quality["traction"] = traction_of(track)
+        track = without_places(track) if gets_nowhere(quality["traction"]) else track
+    summary = recording.summary()
     frames = summary.frames or math.nan
     recorded = {
         "found_share": summary.found / frames,
         "complete": int(summary.complete),
         "dropped_frames": summary.dropped,
-        "maybe_other_animal_share": summary.maybe_other_animal / frames,
+        "maybe_other_animal_share": int(is_other.sum()) / frames,
+        "wrong_scale_share": int(is_unscaled.sum()) / frames,
     }
-    return [Seen(track, _quality(track) | recorded)]
+    return Seen(track, quality | recorded)
 
 
 def _quality(track: Track) -> Quality:
     has_midline, frames = np.isfinite(track.midline_um).all(axis=1), len(track.time_s)
-    quality = dict.fromkeys(QUALITY, math.nan) | {"frames": frames}
+    quality: Quality = {"frames": frames}
     if frames:
         quality["duration_s"] = float(np.ptp(track.time_s))
         quality["found_share"] = float(np.mean(has_midline | np.isfinite(track.centroid_um)))

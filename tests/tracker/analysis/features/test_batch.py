@@ -83,10 +83,17 @@ def test_bad_files_are_named_and_the_rest_measured(worms):
     assert speeds() == [100, 150, 200]
 
 
-def test_a_worm_that_gets_nowhere_is_pointed_out(worms):
-    write_wcon(worms / "followed.wcon", moved(steady(), lambda points: (points.T - 170 * steady().time_s).T))
-    write_wcon(worms / "free.wcon", steady())
-    assert measure_all(worms, "t.csv").slipping == [worms / "followed.wcon"]
+@pytest.mark.parametrize("rate_hz", [1, 2])
+def test_a_followed_worm_has_no_speeds_and_one_that_slips_keeps_them(worms, rate_hz):
+    track = steady(100, 150, rate_hz)
+    for name, lost in (("followed", 1), ("slipping", 0.8)):
+        lag_um = lost * 132 * track.time_s
+        write_wcon(worms / f"{name}.wcon", moved(track, lambda points, lag_um=lag_um: (points.T - lag_um).T))
+    assert measure_all(worms, "t.csv").followed == [worms / "followed.wcon"]
+    table = pd.read_csv("t.csv")[3:]
+    assert table["quality_traction"].tolist() == pytest.approx([0, 0.2], abs=0.05)
+    speeds_um_per_s = table["centroid_speed_over_10s_um_per_s_mean"].tolist()
+    assert speeds_um_per_s == pytest.approx([float("nan"), 26.5], rel=0.02, nan_ok=True)
 
 
 def test_a_named_file_that_is_no_recording_is_an_error(worms):
@@ -137,6 +144,14 @@ def test_nothing_of_the_users_is_overwritten(worms):
     assert table.read_bytes() == edited
     with pytest.raises(InputError, match=r"must end in \.csv"):
         measure_all(worms, worms / "1.wcon")
+
+
+def test_the_row_of_a_file_that_has_since_been_damaged_is_kept(worms):
+    measure_all(worms, "t.csv")
+    (worms / "2.wcon").write_text("{")
+    with pytest.raises(InputError, match=r"2\.wcon, which now fails.*as WCON"):
+        measure_all(worms, "t.csv")
+    assert speeds() == [100, 150, 200]
 
 
 def test_a_file_that_appears_meanwhile_is_not_overwritten(worms):

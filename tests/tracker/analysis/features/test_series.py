@@ -7,11 +7,11 @@ from tests.shared import DATA, needs_shared
 from tests.tracker.analysis.features.scoring import score_reversals, wt2_track
 from tests.tracker.analysis.features.tracks import ALONG, crawling, moved, rows, steady, waving
 from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.heads import with_heads_inferred, without_false_places
+from tracker.analysis.features.heads import traction_of, with_heads_inferred
+from tracker.analysis.features.places import is_pinned, without_places
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.states import State
 from tracker.analysis.features.table import measure_track
-from tracker.analysis.features.worm import traction_of
 from tracker.analysis.track import Track
 
 
@@ -47,7 +47,9 @@ def test_curvature_is_signed_and_runs_from_the_head():
 def test_reversals_are_the_true_ones(life, is_placed):
     track, behaviour = life
     if not is_placed:
-        track = without_false_places(moved(track, lambda points: (points.T - track.midline_um[:, 0]).T))
+        track = moved(track, lambda points: (points.T - track.midline_um[:, 0]).T)
+        assert is_pinned(track)
+        track = without_places(track)
     series = series_of(track)
     counts = score_reversals(series, track.time_s, behaviour)
     assert counts["true"] > 15
@@ -77,8 +79,8 @@ def test_omegas_come_with_the_true_turns(life):
     assert all(is_omega[end - 2 : end + 3].any() for end in coil_ends)
 
 
-@pytest.mark.parametrize(("deepest_deg", "expected"), [(40, (1, 0.1)), (50, (0, 0))])
-def test_an_omega_must_close_to_45_degrees_and_lasts_while_under_90(deepest_deg, expected):
+@pytest.mark.parametrize(("deepest_deg", "expected"), [(70, (1, 0.1)), (78, (0, 0))])
+def test_an_omega_must_close_to_75_degrees_and_lasts_while_under_90(deepest_deg, expected):
     opening_deg = np.full(120, 150.0)
     opening_deg[50:62] = 80
     opening_deg[[53, 58]] = deepest_deg
@@ -87,6 +89,10 @@ def test_an_omega_must_close_to_45_degrees_and_lasts_while_under_90(deepest_deg,
         Track(np.arange(120) / 2, np.zeros(120, complex), midline_um, np.ones(120, bool))
     )
     assert (features["omega_turns_per_min"], features["omega_share"]) == pytest.approx(expected)
+
+
+def test_a_wave_too_quick_for_the_frames_turns_no_state_round():
+    assert set(series_of(steady(30, 350, rate_hz=1)).state[:-1]) == {State.FORWARD}
 
 
 def test_a_twitch_is_no_reversal():
@@ -116,7 +122,7 @@ def test_no_head_is_guessed_from_weak_evidence(way_um):
 
 @pytest.mark.parametrize("speed_um_per_s", [0, 5, 200])
 def test_a_real_place_is_kept(speed_um_per_s):
-    assert np.isfinite(without_false_places(steady(30, speed_um_per_s)).centroid_um).all()
+    assert not is_pinned(steady(30, speed_um_per_s))
 
 
 @pytest.mark.parametrize("frames", [0, 1])
