@@ -75,7 +75,8 @@ def on_the_simulator(folder):
     known = np.concatenate([track.head_is_known for track, _ in tracks])
     for what, frames in (("wild type", slice(600 * len(usual))), ("with the coilers", slice(None))):
         right = (known & ~wrong)[frames]
-        measured = f"{right.mean():.2%} of {len(right)} frames; wrong in {(known & wrong)[frames].sum()}"
+        misses = f"{(known & wrong)[frames].sum()} wrong, {(~known[frames]).sum()} marked as doubtful"
+        measured = f"{right.mean():.2%} of {len(right)} frames; {misses}"
         report(f"head right at 2 Hz, {what}", measured, "≥ 99.5%", right.mean() >= 0.995)
 
 

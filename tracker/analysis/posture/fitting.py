@@ -22,6 +22,8 @@ MISFIT_COST = 10  # for each square of the greatest width
 BEND_COST = 2.5  # for each square radian at a point
 TIP_COST, TIP_WIDTHS = 2.5, 0.5  # of an end that is further than this from any corner of the outline
 LENGTH_SHARE, BRIGHTNESS_SHARE = 0.03, 0.07  # that cost a half
+HIDDEN_BRIGHTNESS = 0.3  # the most that a point can be off, since it may lie on another part
+HOPELESS_COST = 7  # more than the best; its grey levels and its neighbours will not make that up
 WIDTH_SHARE = 0.2  # a width that is further from the usual is of two things together
 THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
 
@@ -36,6 +38,17 @@ class Fit(NamedTuple):
     misfit: float  # the area in which it and the mask differ, as a share of the body's
     is_touching: bool
     shows_a_tip: bool  # without one, the body could lie anywhere round its coil
+
+
+class _Place(NamedTuple):
+    """A line as the mask alone judges it."""
+
+    line: Points
+    cost: float
+    misfit: float
+    area: float
+    centroid: complex
+    shows: list[bool]  # for the head and the tail, whether it lies at a corner of the outline
 
 
 class Fitter:
@@ -72,7 +85,9 @@ class Fitter:
         outline = np.concatenate([points[::2] for points in self._outlines])
         radii = np.maximum(self._radii - 0.5, 0)  # an outline runs through the middles of pixels
         lines = [settled(self._depths, outline, start, self._length, radii) for start in starts]
-        fits = [self._judged(lines[index]) for index in _distinct(lines, self._length / 3)]
+        placed = [self._placed(lines[index]) for index in _distinct(lines, self._length / 3)]
+        least = min((place.cost for place in placed), default=0)
+        fits = [self._judged(place) for place in placed if place.cost < least + HOPELESS_COST]
         return sorted(fits, key=lambda fit: fit.cost)
 
     def _chains(self) -> list[Points]:
@@ -96,29 +111,32 @@ class Fitter:
             shows[end] |= distance < TIP_WIDTHS * self._width
         return shows
 
-    def _judged(self, line: Points) -> Fit:
-        body, line_px = self._body, line * self._step_px + self._origin_px
+    def _placed(self, line: Points) -> _Place:
         bare, off, under, centroid = misfit(self._depths, line, self._radii)
-        measured_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
-        paleness = np.minimum(abs(brightness * (POINTS / (brightness.sum() + 1e-9)) - body.brightness), 0.3)[
-            1:-1
-        ]
         stretch = length_of(line) / self._length - 1
-        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bending(line)
-        cost += ((stretch / LENGTH_SHARE) ** 2 + paleness @ paleness / POINTS / BRIGHTNESS_SHARE**2) / 2
         shows = self._ends_shown(complex(line[0]), complex(line[-1]))
-        cost -= TIP_COST * sum(shows)
+        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bending(line)
+        cost += (stretch / LENGTH_SHARE) ** 2 / 2 - TIP_COST * sum(shows)
+        share = (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0)
+        return _Place(line, cost, share, under, centroid, shows)
+
+    def _judged(self, place: _Place) -> Fit:
+        """By the crop's grey levels too."""
+        body, line_px = self._body, place.line * self._step_px + self._origin_px
+        measured_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
+        profile = brightness * (POINTS / (brightness.sum() + 1e-9))
+        paleness = np.minimum(abs(profile - body.brightness), HIDDEN_BRIGHTNESS)[1:-1]
         is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
         return Fit(
-            _drawn_out(line_px, tips_px, shows, body),
+            _drawn_out(line_px, tips_px, place.shows, body),
             np.where(is_free, measured_px, body.width_px),
             brightness,
-            centroid * self._step_px + self._origin_px,
-            under * self._step_px**2,
-            float(cost),
-            (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0),
-            touches_itself(line, self._radii),
-            any(shows),
+            place.centroid * self._step_px + self._origin_px,
+            place.area * self._step_px**2,
+            place.cost + float(paleness @ paleness) / POINTS / BRIGHTNESS_SHARE**2 / 2,
+            place.misfit,
+            touches_itself(place.line, self._radii),
+            any(place.shows),
         )
 
 

@@ -3,17 +3,20 @@
 import cv2
 import numpy as np
 
-from tracker.finding.found import Bytes
+from tracker.finding.found import Box, Bytes
 
 SPECK_SQUARE_RADII = 0.1
 
 
 def fill_false_holes(body: Bytes, radius_px: float) -> bool:
     """Fills specks, and holes that lie about a radius from the agar outside. Returns whether any is left."""
-    count, gaps = cv2.connectedComponents(np.pad(~body, 1, constant_values=255), connectivity=4)
+    body = body[Box(*cv2.boundingRect(body)).slices]
+    agar = cv2.copyMakeBorder(~body, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=(255,))
+    count, gaps = cv2.connectedComponents(agar, connectivity=4)
     depths = cv2.distanceTransform((gaps != 1).view(np.uint8), cv2.DIST_L2, 3)  # the first gap is that agar
-    areas, total_depths = (np.bincount(gaps.ravel(), weights, count) for weights in (None, depths.ravel()))
+    is_hole = gaps > 1
+    labels = gaps[is_hole].astype(int)
+    areas, total_depths = (np.bincount(labels, weights, count) for weights in (None, depths[is_hole]))
     is_true = (total_depths > (radius_px + 0.5) * areas) & (areas >= SPECK_SQUARE_RADII * radius_px**2)
-    is_true[:2] = False
-    body[((gaps > 1) & ~is_true[gaps.astype(int)])[1:-1, 1:-1]] = 255
+    body[is_hole[1:-1, 1:-1]] = np.where(is_true[labels], 0, 255)
     return bool(is_true.any())

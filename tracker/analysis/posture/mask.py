@@ -20,7 +20,7 @@ Method = Literal["auto", "published"]
 
 ROUGH_WIDTH_PX, FINE_WIDTH_PX = 5, 8  # a crop is shrunk until the body is about this wide
 GROWN_AREAS, STRICT_SHARE = 1.45, 0.35  # of the look's area, which lacks the pale tips; of its contrast
-NARROW_PX = 4
+NARROW_PX = 3.7
 THIN_TAIL_SHARE = 0.42  # of the body's contrast; a thin line that is paler is not the tail
 GREATEST_RADIUS_WIDTHS = 0.7
 
@@ -83,6 +83,8 @@ def full_mask(crop: Image, look: Look | None, near_px: complex | None = None) ->
 def shape_of(crop: Image, look: Look, working_width_px: float, near_px: complex | None) -> Shape | None:
     """The body that lies near this point of the crop, or its middle, outlined at half its contrast."""
     step_px = max(round(look.width_px / working_width_px), 1)
+    if step_px == 3 and look.width_px >= 3 * working_width_px:  # OpenCV shrinks by 4 much faster
+        step_px = 4
     if min(crop.shape) < max(SMALLEST_CROP_PX, 2 * step_px):
         return None
     near_px = complex(*crop.shape[::-1]) / 2 if near_px is None else near_px
