@@ -7,8 +7,10 @@ from gui.review.midline import HEAD
 from tests.gui.driving import assert_no_markup
 from tests.simulation import simulate, simulated_rig
 from tests.tracker.bench.recordings import without_worm, write_recording
+from tracker import open_recording
 from tracker.analysis.formats.exporting import FORMATS
 from tracker.analysis.posture.postures import Postures
+from tracker.analysis.posture.reading import postures_of
 from tracker.bench.midlines import Midlines
 from tracker.recording.rejection import reject, rejection_of
 from tracker.recording.schema import Ending, Event
@@ -106,6 +108,8 @@ def test_export_asks_for_a_missing_scale_never_overwrites_and_can_be_cancelled(u
 
 def test_the_midline_and_head_are_drawn_where_they_are_sure(user, tmp_path):
     run = simulate(tmp_path / "a.h5", simulated_rig(fps=2, seed=1), 8)
+    with open_recording(tmp_path / "a.h5") as recording:
+        postures = postures_of(recording)  # first, so that no wait below includes numba's compiling
     user.window.open_recording(tmp_path / "a.h5")
     user.see("Started")
     review, view = user.review, user.review.picture
@@ -113,6 +117,7 @@ def test_the_midline_and_head_are_drawn_where_they_are_sure(user, tmp_path):
     user.see("The red dot is the head")
     head_px = run.saved_truths[9].midline_px[0] - complex(run["crop_x_px"][9], run["crop_y_px"][9])
     assert abs(view.midline_px[0] - head_px) < 10
+    assert (view.midline_px == postures.midline_px[9]).all()
     dot = view.to_widget().map(QPointF(view.midline_px[0].real, view.midline_px[0].imag)).toPoint()
     assert view.grab().toImage().pixelColor(dot).name() == HEAD
     user.press("Midline")

@@ -1,6 +1,5 @@
 """The formats that a recording can be exported to, for the command, scripts and the window alike."""
 
-import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from importlib import import_module
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from drivers.errors import InputError
-from tracker.analysis.formats.request import Exported, Request
+from tracker.analysis.formats.request import Exported, Request, check_scale
 from tracker.recording.reader import Recording, open_recording
 
 SPEEDS = 0.01, 10_000
@@ -43,8 +42,7 @@ def export(
     """All that `wormtrack export` does. An error raised by `on_progress` ends it and leaves no file."""
     if (kind := FORMATS.get(to.lower())) is None:
         raise InputError(f"--to cannot be {to!r}. Choose from: {', '.join(FORMATS)}.")
-    if um_per_px is not None and not 0 < um_per_px < math.inf:
-        raise InputError(f"--um-per-px must be more than 0, not {um_per_px:g}.")
+    check_scale(um_per_px)
     if not SPEEDS[0] <= speed <= SPEEDS[1]:
         raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}.")
     if kind is not FORMATS["mp4"] and (speed != 1 or midline):

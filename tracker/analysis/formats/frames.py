@@ -14,6 +14,7 @@ from tracker.recording.reader import Recording
 
 SAMPLED_CROPS = 50
 SAMPLED_SIDE_PX = 128
+JITTER_TICKS = 0.1  # of the times in footage
 
 Indices = NDArray[np.int64]
 
@@ -32,11 +33,15 @@ class Beat(NamedTuple):
 
 
 def beat_of(recording: Recording) -> Beat:
-    """The period is measured, as a camera runs only about as fast as it says."""
+    """The recorder counts what it drops, but a gap in footage shows only in the times.
+
+    The period is measured, as a camera runs only about as fast as it says.
+    """
     steps_s, period_s = np.diff(recording.column("time_s")), 1 / recording.metadata["rate_hz"]
-    if (usual_s := steps_s[steps_s < 1.5 * period_s]).sum() > 0:
-        period_s = usual_s.mean()
-    ticks = np.append(0, np.maximum(np.rint(steps_s / period_s), 1).cumsum()).astype(np.int64)
+    steps = np.maximum(
+        1 + recording.column("dropped_before")[1:], np.floor(steps_s / period_s + JITTER_TICKS)
+    )
+    ticks = np.append(0, steps.cumsum()).astype(np.int64)
     return Beat(ticks, float(steps_s.sum() / ticks[-1] if steps_s.sum() > 0 else period_s))
 
 

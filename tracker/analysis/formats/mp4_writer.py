@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 import av
+import cv2
 import numpy as np
 
 from drivers.camera import Image
@@ -24,6 +25,8 @@ from tracker.recording.files import new_file
 
 HIGHEST_RATE_HZ = 60
 POSTURE_FRAMES = 1200  # measured at a time
+# Slower presets take thrice as long to save a tenth of the size. The colours are those OpenCV converts to.
+_ENCODING = {"crf": "23", "preset": "ultrafast", "colorspace": "smpte170m", "color_range": "tv"}
 
 _DrawMidline = Callable[[Image, int, complex], None]
 
@@ -50,13 +53,11 @@ def write(request: Request) -> Exported:
 
 def _encode(url: str, pictures: Iterator[Image], rate_hz: Fraction) -> None:
     with av.open(url, "w", "mp4", options={"movflags": "+faststart"}) as container:
-        options = {"crf": "20", "preset": "veryfast", "bf": "0", "colorspace": "bt709", "color_range": "tv"}
-        stream = container.add_stream("libx264", rate_hz, options)
+        stream = container.add_stream("libx264", rate_hz, _ENCODING)
         stream.width, stream.height, stream.pix_fmt = SIDE_PX, SIDE_PX + CAPTION_PX, "yuv420p"
         for number, picture in enumerate(pictures):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24").reformat(
-                format="yuv420p", dst_colorspace="ITU709"
-            )
+            planes = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), np.uint8)
+            frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
             frame.pts = number
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

@@ -1,6 +1,7 @@
 """Exports Tierpsy Tracker's masked video."""
 
 import json
+from collections.abc import Iterator
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ import h5py
 import numpy as np
 
 from drivers.errors import InputError
+from tracker.analysis.formats.cushion import Cushion
 from tracker.analysis.formats.frames import (
     Indices,
     as_bytes,
@@ -25,6 +27,7 @@ from tracker.recording.files import new_file
 
 TILE_PX = 128  # only the tiles that a crop touches are stored
 FULL_DATA_EVERY_S = 200
+SETTINGS = "analysis_type to TIERPSY_SINGLE, nn_filter_to_use to none and filt_min_displacement to 0"
 _IMAGE_TAGS = {
     "CLASS": np.bytes_("IMAGE"),
     "IMAGE_SUBCLASS": np.bytes_("IMAGE_GRAYSCALE"),
@@ -42,9 +45,12 @@ def write(request: Request) -> Exported:
         for path in paths:
             all_or_none.enter_context(new_file(path)).close()  # a long path has more parts than can be open
         for path, canvas in zip(paths, canvases, strict=True):
-            with path.open("r+b") as file, h5py.File(file, "w") as root:
-                video.write(root, canvas)
-    notes = ["In Tierpsy, set analysis_type to TIERPSY_SINGLE and nn_filter_to_use to none."]
+            with Cushion(path) as file, h5py.File(file, "w", rdcc_nbytes=0) as root:
+                for frame in video.write(root, canvas):
+                    file.check()
+                    request.on_progress(frame / len(request.recording))
+            file.check()
+    notes = [f"In Tierpsy, set {SETTINGS}."]
     if len(paths) > 1:
         notes.append("The path is too wide for one video, so each file holds a stretch of it.")
     if video.beat.period_s > 1:
@@ -60,8 +66,7 @@ def _part_path(out: Path, number: int) -> Path:
 
 class _Video:
     def __init__(self, request: Request) -> None:
-        self._request = request
-        recording = request.recording
+        self._recording = recording = request.recording
         found = frames_with_worm(recording)
         self.corners_px = corners_px(recording)
         self.unplaced = int(np.isnan(self.corners_px[found]).sum())
@@ -83,7 +88,8 @@ class _Video:
             "ventral_side": recording.metadata["experiment"].get("ventral_side", "unknown"),
         }
 
-    def write(self, root: h5py.File, canvas: Canvas) -> None:
+    def write(self, root: h5py.File, canvas: Canvas) -> Iterator[int]:
+        """Yields each frame's number before it is written."""
         frames = np.array(canvas.frames)
         ticks = self.beat.ticks[frames]
         # Tierpsy takes the median step for one tick, so where most are dropped each needs a blank frame.
@@ -96,16 +102,15 @@ class _Video:
         full_data = self._images(root, "full_data", len(frames[::interval]), canvas)
         full_data.attrs["save_interval"] = interval
         mask.attrs["has_finished"] = 1
-        recording = self._request.recording
+        recording = self._recording
         for row, frame in enumerate(frames.tolist()):
             if frame < 0:
                 continue
-            self._request.on_progress(frame / len(recording))
+            yield frame
             corner_px = self.corners_px[frame] - canvas.corner_px
             if np.isfinite(corner_px) and (crop := recording.crop(frame)) is not None:
-                pixels = np.maximum(
-                    crop if crop.itemsize == 1 else as_bytes(crop, self._levels), 1
-                )  # 0 masks
+                grey = crop if crop.itemsize == 1 else as_bytes(crop, self._levels)
+                pixels = np.maximum(grey, 1)  # 0 masks
                 top, left = int(corner_px.imag), int(corner_px.real)
                 place = np.s_[top : top + crop.shape[0], left : left + crop.shape[1]]
                 mask[row, *place] = pixels

@@ -8,7 +8,14 @@ import numpy as np
 import tifffile
 
 from drivers.camera import Image
-from tracker.analysis.formats.frames import Indices, beat_of, crop_sizes_px, frames_with_worm, sampled_crops
+from tracker.analysis.formats.frames import (
+    Indices,
+    beat_of,
+    crop_sizes_px,
+    frames_with_worm,
+    levels_of,
+    sampled_crops,
+)
 from tracker.analysis.formats.request import Exported, Request
 from tracker.recording.disk import DiskFullError
 from tracker.recording.files import new_file
@@ -22,7 +29,8 @@ def write(request: Request) -> Exported:
     recording, out = request.recording, request.out
     sizes_px = crop_sizes_px(recording)[frames_with_worm(recording)]
     shape = int(sizes_px.imag.max()), int(sizes_px.real.max())
-    blank = np.zeros(shape, np.result_type(np.uint8, *sampled_crops(recording)))
+    samples = sampled_crops(recording)
+    blank = np.zeros(shape, np.result_type(np.uint8, *samples))
     beat = beat_of(recording)
     frames = beat.frames()
     size_bytes = len(frames) * (blank.nbytes + BYTES_BESIDE_SLICE)
@@ -34,11 +42,13 @@ def write(request: Request) -> Exported:
         "Labels": _labels(recording, frames),
         "Info": "\n".join(f"{key} = {' '.join(text.split())}" for key, text in details.items()),
     }
+    if blank.itemsize > 1:  # or ImageJ takes its greys from the first slice, which may be black
+        metadata["min"], metadata["max"] = map(round, levels_of(samples))
     px_per_um = 1 / request.um_per_px if request.um_per_px else None
     with new_file(out) as file, io.BufferedRandom(file) as buffered:
         if size_bytes > (free_bytes := shutil.disk_usage(out.parent).free):
             raise DiskFullError(
-                f"The stack needs {size_bytes / 1e9:.1f} GB, and {free_bytes / 1e9:.1f} GB are free. "
+                f"The stack needs {size_bytes / 1e6:,.0f} MB, and {free_bytes / 1e6:,.0f} MB are free. "
                 "Free some space or use another disk."
             )
         tifffile.imwrite(

@@ -1,6 +1,5 @@
 """Reads WCON, the common format of worm trackers."""
 
-import math
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -10,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.errors import InputError
+from tracker.analysis.formats.request import check_scale
 from tracker.analysis.formats.wcon_numbers import Arrays, Scales, arrays_of
 from tracker.analysis.formats.wcon_parts import DefectError, Part, listed, parts_of
-from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION, Columns, columns_by_worm
+from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION, columns_by_worm
 from tracker.analysis.track import Track
 
 MAX_TIMES = 5_000_000  # of all worms together
@@ -22,8 +22,7 @@ _DETAILS = ("strain", "worm_id", "age", "food", "ventral_side", "operator", "not
 
 def read_wcon(path: str | Path, um_per_px: float | None = None) -> list[Track]:
     """One track for each id. The scale is used only where the file gives positions in pixels."""
-    if um_per_px is not None and not 0 < um_per_px < math.inf:
-        raise InputError(f"--um-per-px must be more than 0, not {um_per_px}.")
+    check_scale(um_per_px)
     try:
         return _tracks(Path(path), um_per_px)
     except DefectError as defect:
@@ -36,10 +35,11 @@ def _tracks(path: Path, um_per_px: float | None) -> list[Track]:
     times = 0
     for name, part in parts_of(path):
         details[name] = _details(part)
-        worms = _worms(part)
-        if len(pieces.keys() | dict(worms)) > MAX_WORMS:
+        # Our own files keep apart the times at which the worm had no known place.
+        worms = columns_by_worm(listed(part["data"]) + listed(_object(part, OWN_BLOCK).get("data")))
+        if len(pieces.keys() | worms) > MAX_WORMS:
             raise DefectError(f"it has more than {MAX_WORMS:,} worms, which is the limit")
-        for worm, columns in worms:
+        for worm, columns in worms.items():
             times += len(columns["t"])
             if times > MAX_TIMES:
                 raise DefectError(f"it has more than {MAX_TIMES:,} times in all, which is the limit")
@@ -74,17 +74,6 @@ def _is_zip(path: Path) -> bool:
 
 def _is_empty_extra(name: str, values: NDArray[Any]) -> bool:
     return name in ("width_um", "area_um2") and bool(np.isnan(values).all())
-
-
-def _worms(part: Part) -> list[tuple[str, Columns]]:
-    """Our own files list apart the times at which the worm was lost."""
-    worms = list(columns_by_worm(part).items())
-    own = _object(part, OWN_BLOCK)
-    if lost := listed(_object(own, "lost").get("t")):
-        worms.append(
-            (str(own["lost"].get("id")), {"t": lost, "x": [None] * len(lost), "y": [None] * len(lost)})
-        )
-    return worms
 
 
 def _details(part: Part) -> dict[str, str]:

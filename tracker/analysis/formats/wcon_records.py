@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tracker.analysis.formats.wcon_parts import DefectError, Part, listed
+from tracker.analysis.formats.wcon_parts import DefectError, listed
 
 OWN_BLOCK = "@wormtrack"
 OWN_VERSION = 1
@@ -18,10 +18,10 @@ _STEPS = np.array([-1, 1, -1j, 1j])
 Columns = dict[str, list[Any]]
 
 
-def columns_by_worm(part: Part) -> dict[str, Columns]:
+def columns_by_worm(listed_records: list[Any]) -> dict[str, Columns]:
     """A column is there if any record of that worm has it, with None where the others lack it."""
     records: dict[str, list[Columns]] = defaultdict(list)
-    for number, record in enumerate(listed(part["data"]), 1):
+    for number, record in enumerate(listed_records, 1):
         try:
             columns = _columns(record)
         except DefectError as defect:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -10,19 +11,21 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tracker.analysis.formats.frames import Indices
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION
 from tracker.analysis.posture.reading import track_of
-from tracker.analysis.track import Flags, Track
+from tracker.analysis.track import Track
 from tracker.recording.files import new_file
 
 RECORD_TIMES = 2000
 MEASURING_SHARE = 0.8  # of the time that an export takes
 _UNITS = {"t": "s", "area": "mm^2", "brightness": "1", "confidence": "1", "touching": "1", "frame": "1"}
 _UNITS |= dict.fromkeys(("x", "y", "ox", "oy", "cx", "cy", "width"), "mm")
-_STAGES = {
-    stage.lower(): stage for stage in ("L1", "L2", "L3", "L4", "adult", "dauer")
-}  # all the schema allows
+# All that the schema allows.
+_STAGES = {stage.lower(): stage for stage in ("L1", "L2", "L3", "L4", "adult", "dauer")}
+_WITHIN_STAGE = re.compile(r"^(young|early|mid|late|gravid|day[ -]?[0-9]+)[ -]+")
+_AXES = "those of the stage, or of the camera where there was no stage; CW is as seen with y down"
 
 
 def write(request: Request) -> Exported:
@@ -40,49 +43,55 @@ def write(request: Request) -> Exported:
             on_progress(share * MEASURING_SHARE)
 
         track = track_of(recording, um_per_px=request.um_per_px, on_progress=on_measuring)
-        is_seen = recording.column("found") | np.isfinite(track.centroid_um)
-        stream.write(_text(_heading(track, ~is_seen, is_mirrored))[:-1] + b',"data":[')
-        seen = np.flatnonzero(is_seen)
-        for start in range(0, len(seen), RECORD_TIMES):
-            on_progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * start / len(seen))
-            record = _record(track, seen[start : start + RECORD_TIMES], is_mirrored)
-            stream.write((b",\n" if start else b"\n") + _text(record))
-        stream.write(b"]}\n")
-    midlines = np.isfinite(track.midline_um[:, 0]).sum()
-    return Exported((out,), f"{len(seen)} frames, {midlines} of them with a midline,")
+        is_placed = np.isfinite(track.centroid_um)
+        placed, unplaced = np.flatnonzero(is_placed), np.flatnonzero(~is_placed)
+
+        def write_with_records(members: dict[str, Any], frames: Indices, done: int) -> None:
+            """All of an object but its closing brace."""
+            stream.write(_text(members)[:-1] + b',"data":[')
+            for start in range(0, len(frames), RECORD_TIMES):
+                on_progress(MEASURING_SHARE + (1 - MEASURING_SHARE) * (done + start) / len(recording))
+                record = _record(track, frames[start : start + RECORD_TIMES], is_mirrored)
+                stream.write((b",\n" if start else b"\n") + _text(record))
+            stream.write(b"]")
+
+        write_with_records({"units": _UNITS, "metadata": _metadata(track.details)}, placed, 0)
+        # Other programs take a null origin for 0, and would see the worm leap there. So we keep those apart.
+        stream.write(f',\n"{OWN_BLOCK}":'.encode())
+        own = {
+            "version": OWN_VERSION,
+            "details": track.details,
+            "axes": _AXES,
+            "camera_is_mirrored": is_mirrored,
+        }
+        write_with_records(own, unplaced, len(placed))
+        stream.write(b"}}\n")
+    midlines = np.isfinite(track.midline_um[placed, 0]).sum()
+    notes: tuple[str, ...] = ()
+    if hidden := recording.column("found")[unplaced].sum():
+        notes = (f"Frames that only wormtrack will read, as the worm's centre is unknown: {hidden}.",)
+    return Exported((out,), f"{len(placed)} frames, {midlines} of them with a midline,", notes)
 
 
 def _text(value: dict[str, Any]) -> bytes:
     return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
 
 
-def _heading(track: Track, is_lost: Flags, is_mirrored: bool) -> dict[str, Any]:
+def _metadata(details: dict[str, str]) -> dict[str, Any]:
     """WCON's age is a number from the egg, which what was typed may not be. So it is in our own block."""
-    details = track.details
     metadata = {
         "who": details["operator"],
         "timestamp": details["start_time"],
         "strain": details["strain"],
         "food": details["food"],
-        "stage": _STAGES.get(details["age"].strip().lower()),
+        "stage": _STAGES.get(_WITHIN_STAGE.sub("", details["age"].strip().lower())),
         "protocol": details["notes"],
         "software": {"name": "wormtrack", "version": version("wormtrack"), "featureID": OWN_BLOCK},
     }
-    own = {
-        "version": OWN_VERSION,
-        "details": details,
-        "axes": "those of the stage, or of the camera with y down where there was no stage",
-        "camera_is_mirrored": is_mirrored,
-        "lost": {"id": details["worm_id"], "t": _numbers(track.time_s[is_lost], 6)},
-    }
-    return {
-        "units": _UNITS,
-        "metadata": {key: value for key, value in metadata.items() if value},
-        OWN_BLOCK: own,
-    }
+    return {key: value for key, value in metadata.items() if value}
 
 
-def _record(track: Track, frames: NDArray[np.intp], is_mirrored: bool) -> dict[str, Any]:
+def _record(track: Track, frames: Indices, is_mirrored: bool) -> dict[str, Any]:
     """The origin is the centroid. Where that is unknown it is null, and only the midline's shape is given."""
     origin_mm = track.centroid_um[frames] / 1000
     midline_mm = track.midline_um[frames] / 1000 - np.nan_to_num(origin_mm)[:, None]

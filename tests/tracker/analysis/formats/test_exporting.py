@@ -88,16 +88,19 @@ def test_wcon_holds_the_whole_track(troubled, tmp_path, monkeypatch):
 
 
 def test_wcon_is_right_for_another_program(worm, tmp_path):
-    details = {"worm_id": "7", "age": "l4", "ventral_side": "clockwise"}
-    tracker.export(
-        altered(worm, tmp_path / "a.h5", experiment=details), out := tmp_path / "a.wcon", to="wcon"
-    )
+    details = {"worm_id": "7", "age": "Late l4", "ventral_side": "clockwise"}
+    source = altered(worm, tmp_path / "a.h5", changes={29: {"x_um": np.nan}}, experiment=details)
+    exported = tracker.export(source, out := tmp_path / "a.wcon", to="wcon")
+    assert "unknown: 1." in str(exported)
     document = json.loads(out.read_text(), parse_constant=pytest.fail)
     (record,) = document["data"]
     assert (document["units"]["x"], document["metadata"]["stage"], record["id"]) == ("mm", "L4", "7")
     assert (record["head"][9], record["ventral"][9]) == ("L", "CCW")  # the camera is mirrored
     head_mm = complex(record["ox"][9] + record["x"][9][0], record["oy"][9] + record["y"][9][0])
     assert abs(head_mm * 1000 - worm.saved_truths[9].midline_um[0]) < 40
+    # A null origin would be taken for 0, so the frame with no place must not be there.
+    origins_mm = np.array(record["ox"], float) + 1j * np.array(record["oy"], float)
+    np.testing.assert_allclose(origins_mm * 1000, worm.true_um[:29], atol=15)
 
 
 @needs_shared
@@ -157,6 +160,23 @@ def test_a_wide_path_is_split_into_all_its_files_or_none(worm, tmp_path, monkeyp
     assert np.nanmax(abs(speeds - 2 * abs(np.diff(worm.true_um)))) < 25
 
 
+@pytest.mark.parametrize(
+    ("time_s", "dropped", "rate_hz", "slices"),
+    [
+        (np.array([0, 1, 2, 4, 5, 6]) / 30, {}, 25, 6),  # a camera at 30 Hz, with nothing dropped
+        ([0, 0.5, 2.35, 2.5, 3], {2: 2}, 2, 7),  # the camera comes back late in a tick
+        ([0, 0.033, 0.067, 0.133, 0.167], {}, 30, 6),  # footage with a gap, timed to the millisecond
+    ],
+)
+def test_only_a_missing_frame_is_a_gap(tmp_path, time_s, dropped, rate_hz, slices):
+    changes = {n: {"time_s": time, "dropped_before": dropped.get(n, 0)} for n, time in enumerate(time_s)}
+    source = write_recording(tmp_path / "a.h5", len(time_s), changes, rate_hz=rate_hz)
+    tracker.export(source, out := tmp_path / "a.tif", to="tiff")
+    with tifffile.TiffFile(out) as tiff:
+        said = tiff.imagej_metadata
+    assert (said["frames"], said["finterval"]) == pytest.approx((slices, 1 / rate_hz), rel=0.01)
+
+
 @pytest.mark.parametrize("is_huge", [False, True])
 def test_tiff_keeps_every_pixel_and_the_timing(troubled, tmp_path, monkeypatch, is_huge):
     if is_huge:
@@ -171,6 +191,7 @@ def test_tiff_keeps_every_pixel_and_the_timing(troubled, tmp_path, monkeypatch, 
             crop = recording.crop(frame)
             top, left = (np.subtract(stack.shape[1:], crop.shape)) // 2
             assert (stack[number, top : top + len(crop), left : left + crop.shape[1]] == crop).all()
+    assert 0 < said["min"] < np.median(crop) < crop.max() < said["max"] < 4500
     assert said["Labels"][6] == "dropped"
     assert said["Labels"][7].startswith("frame 5, 3.500 s")
 
@@ -215,6 +236,22 @@ def test_nothing_is_overwritten_and_cancelling_leaves_nothing(worm, tmp_path, to
     assert out.read_text() == "mine"
 
 
+@pytest.mark.parametrize("to", ["tierpsy", "tiff", "mp4"])
+def test_a_failing_disk_is_named_and_leaves_nothing(worm, tmp_path, to):
+    resource = pytest.importorskip("resource")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+
+    def shrink_disk(share):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, usual[1]))
+
+    try:
+        with pytest.raises(tracker.WormtrackError, match=r"Cannot write to .*out"):
+            tracker.export(worm.path, tmp_path / "out", to=to, on_progress=shrink_disk)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize(
     ("oddity", "options", "words"),
     [
@@ -223,6 +260,7 @@ def test_nothing_is_overwritten_and_cancelling_leaves_nothing(worm, tmp_path, to
         ({}, {"to": "mp4", "speed": 0}, "--speed must"),
         ({"calibration": None}, {"to": "wcon"}, "Give --um-per-px"),
         ({"calibration": None}, {"to": "tierpsy", "um_per_px": np.nan}, "--um-per-px must"),
+        ({"calibration": None}, {"to": "tiff", "um_per_px": 1e-12}, "--um-per-px must"),
         ({"frames": 0}, {"to": "mp4"}, "holds a worm"),
         ({"frames": 1, "changes": {0: {"x_um": np.nan}}}, {"to": "tierpsy"}, "known place"),
     ],

@@ -190,7 +190,7 @@ def test_zips_and_limits(tmp_path, monkeypatch):
 JSON = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["", "L", "mm", "a.wcon"]),
     lambda inner: (
-        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["t", "px", "next", "lost"]), inner)
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["t", "px", "next", "id"]), inner)
     ),
     max_leaves=5,
 )
@@ -206,7 +206,7 @@ PLACES = [
     "width",
     "area",
     "touching",
-    "lost",
+    "data",
     "files",
     "metadata",
 ]
