@@ -9,6 +9,7 @@ from tracker.analysis.posture.curves import length_of
 from tracker.analysis.posture.linking import following
 from tracker.analysis.track import Points, Reals
 
+CHANGE_WEIGHT = 2.5  # a mask errs alike in many frames running, which would outweigh one impossible jump
 OTHER_LENGTHS = 0.05  # a midline whose points are this far off on average, either way round, is another
 
 
@@ -21,7 +22,8 @@ class Options(NamedTuple):
 def choose(frames: list[Options]) -> list[tuple[int, float]]:
     """For each frame the best line, and how much more the best sequence through another one costs."""
     changes = [
-        np.array(
+        CHANGE_WEIGHT
+        * np.array(
             [[following(a, b, after.time_s - before.time_s)[0] for b in after.lines] for a in before.lines]
         )
         for before, after in pairwise(frames)

@@ -23,7 +23,7 @@ BEND_COST = 2.5  # for each square radian at a point
 TIP_COST, TIP_WIDTHS = 2.5, 0.5  # of an end that is further than this from any corner of the outline
 LENGTH_SHARE, BRIGHTNESS_SHARE = 0.03, 0.07  # that cost a half
 HIDDEN_BRIGHTNESS = 0.3  # the most that a point can be off, since it may lie on another part
-HOPELESS_COST = 7  # more than the best; its grey levels and its neighbours will not make that up
+HOPELESS_COST = 14  # more than the best; its grey levels and its neighbours will not make that up
 WIDTH_SHARE = 0.2  # a width that is further from the usual is of two things together
 THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
 

@@ -1,3 +1,6 @@
+from itertools import islice
+
+import av
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hardware_sim.body import OUTLINE
-from tests.shared import needs_shared
+from tests.shared import DATA, needs_shared
 from tests.tracker.analysis.posture import specimens
 from tests.tracker.analysis.posture.specimens import (
     AGAR,
@@ -155,3 +158,13 @@ def test_a_real_worm_through_a_coil():
     assert not is_backwards(postures.midline_px, references).any()
     pairs = zip(postures.midline_px, references, strict=True)
     assert np.nanmedian([specimens.distances_to(*pair) for pair in pairs if np.isfinite(pair).all()]) < 0.6
+
+
+@needs_shared
+def test_a_real_omega_turn_is_not_taken_for_a_crossing():
+    with av.open(str(DATA / "wormspy-tracking/clip.avi")) as video:
+        frames = [frame.to_ndarray(format="gray").copy() for frame in islice(video.decode(video=0), 340, 410)]
+    postures = measure(film_of(frames, 10))
+    lines = postures.midline_px - postures.midline_px.mean(axis=1, keepdims=True)
+    assert postures.is_touching[30:42].all()
+    assert errors(lines[26:46], lines[25:45]).max() < 0.07
