@@ -18,7 +18,7 @@ from tracker.analysis.features.motion import gets_nowhere
 from tracker.analysis.features.resuming import Journal, drafts_in, key_of
 from tracker.analysis.features.series_folder import SeriesFolder
 from tracker.analysis.features.table import FEATURES
-from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options
+from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options, is_wcon
 from tracker.analysis.sources import RECORDING_ENDINGS, Paths, find_sources
 from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
@@ -90,7 +90,9 @@ def measure_all(
             elif failure:
                 batch.failed[files[result.key]] = failure
             on_progress(done, len(files))
-    measured = {key: file for key, file in files.items() if key in journal.measured}
+    exports = _exports({file: journal.measured.get(key, []) for key, file in files.items()}, named=paths)
+    batch.left_out |= {file: f"it is an export of {recording}" for file, recording in exports.items()}
+    measured = {key: file for key, file in files.items() if key in journal.measured and file not in exports}
     if rows := _rows({file: journal.measured[key] for key, file in measured.items()}, batch):
         with drafts_in(batch.out.parent) as drafts:
             write_table(pd.DataFrame(rows, columns=COLUMNS), drafts / batch.out.name)
@@ -98,6 +100,21 @@ def measure_all(
             _check_no_row_is_lost(journal, batch, set(measured.values()))
             journal.publish(drafts / batch.out.name, batch.out, measured)
     return batch
+
+
+def _exports(rows_by_file: dict[Path, list[Row]], named: list[Path]) -> dict[Path, Path]:
+    """WCON files found beside the recordings they were made from, which would count a worm twice."""
+    takes = {
+        file: (rows[0].get("worm_id"), rows[0].get("start_time"))
+        for file, rows in rows_by_file.items()
+        if len(rows) == 1
+    }
+    recordings = {take: file for file, take in takes.items() if not is_wcon(file)}
+    return {
+        file: recordings[take]
+        for file, take in takes.items()
+        if is_wcon(file) and take in recordings and file not in named
+    }
 
 
 def _check_no_row_is_lost(journal: Journal, batch: Batch, measured: set[Path]) -> None:

@@ -63,19 +63,32 @@ def worms_in(path: Path, options: Options) -> list[Seen]:
         return [worm_of(recording, options.mask, options.um_per_px)]
 
 
+def is_footage(recording: Recording) -> bool:
+    return not recording.metadata.get("rig", {}).get("camera")
+
+
 def _from_wcon(track: Track) -> Seen:
     track = with_heads_inferred(without_places(track) if is_pinned(track) else track)
     quality = _quality(track) | {"traction": traction_of(track)}
     return Seen(without_places(track) if is_held_in_view(track, quality["traction"]) else track, quality)
 
 
-def worm_of(
+def worm_of(recording: Recording, mask: str = "auto", um_per_px: float | None = None) -> Seen:
+    """A rig knows where its stage was, so a worm that slips there keeps its speeds. Footage does not."""
+    track, quality = one_animal(recording, mask, um_per_px)
+    if is_footage(recording):
+        quality["traction"] = traction_of(track)
+        track = without_places(track) if gets_nowhere(quality["traction"]) else track
+    return Seen(track, quality)
+
+
+def one_animal(
     recording: Recording,
     mask: str = "auto",
     um_per_px: float | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> Seen:
-    """One animal, with only such sizes and places as can be trusted."""
+    """With only such sizes as can be trusted. In footage, places are those within the picture."""
     from tracker.analysis.posture.reading import track_of
 
     track = track_of(recording, mask, um_per_px, on_progress)
@@ -83,11 +96,6 @@ def worm_of(
     track = without_frames(track, is_unscaled)
     is_other = shows_other_animal(track, recording.column("maybe_other_animal"))
     track = with_heads_inferred(without_frames(track, is_other))
-    quality = _quality(track)
-    # A rig knows where its stage was, so a worm that slips there keeps its speeds. Footage does not.
-    if not recording.metadata.get("rig", {}).get("camera"):
-        quality["traction"] = traction_of(track)
-        track = without_places(track) if gets_nowhere(quality["traction"]) else track
     summary = recording.summary()
     frames = summary.frames or math.nan
     recorded = {
@@ -97,7 +105,7 @@ def worm_of(
         "maybe_other_animal_share": int(is_other.sum()) / frames,
         "wrong_scale_share": int(is_unscaled.sum()) / frames,
     }
-    return Seen(track, quality | recorded)
+    return Seen(track, _quality(track) | recorded)
 
 
 def _quality(track: Track) -> Quality:

@@ -11,10 +11,12 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tracker.analysis.features.heads import traction_of
+from tracker.analysis.features.motion import gets_nowhere
+from tracker.analysis.features.worms import is_footage, one_animal
 from tracker.analysis.formats.frames import Indices
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION
-from tracker.analysis.posture.reading import track_of
 from tracker.analysis.track import Track
 from tracker.recording.files import new_file
 
@@ -42,7 +44,7 @@ def write(request: Request) -> Exported:
         def on_measuring(share: float) -> None:
             on_progress(share * MEASURING_SHARE)
 
-        track = track_of(recording, um_per_px=request.um_per_px, on_progress=on_measuring)
+        track = one_animal(recording, um_per_px=request.um_per_px, on_progress=on_measuring).track
         is_placed = np.isfinite(track.centroid_um)
         placed, unplaced = np.flatnonzero(is_placed), np.flatnonzero(~is_placed)
 
@@ -70,6 +72,10 @@ def write(request: Request) -> Exported:
     notes: tuple[str, ...] = ()
     if hidden := recording.column("found")[unplaced].sum():
         notes = (f"Frames that only wormtrack will read, as the worm's centre is unknown: {hidden}.",)
+    if is_footage(recording) and gets_nowhere(traction_of(track)):
+        notes += (
+            "A stage seems to have followed this worm. Positions are in the picture, not on the plate.",
+        )
     return Exported((out,), f"{len(placed)} frames, {midlines} of them with a midline,", notes)
 
 

@@ -50,3 +50,12 @@ def test_rows_carry_details_and_quality_and_no_worm_gets_no_values(tmp_path):
     assert nothing["quality_found_share"] == 0
     assert np.isnan([nothing[name] for name in FEATURES]).all()
     assert summary.path.read_bytes() == before
+
+
+def test_an_export_beside_its_recording_is_not_a_second_worm(tmp_path):
+    recording, export = tmp_path / "a.h5", tmp_path / "a.wcon"
+    tracker.record(sim=True, fast=True, fps=2, duration=3, out=recording)
+    tracker.export(recording, export, to="wcon")
+    batch = measure_all(tmp_path, tmp_path / "t.csv")
+    assert (batch.rows, batch.left_out) == (1, {export: f"it is an export of {recording}"})
+    assert measure_all([recording, export], tmp_path / "both.csv").rows == 2
