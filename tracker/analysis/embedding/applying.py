@@ -66,7 +66,7 @@ def apply_embedding(
                 raise applied.fates.refusal()
         write_table(pd.DataFrame(rows), drafts / TABLE)
         totals = applied.recordings, applied.poses, applied.behaviours
-        shown = sample.measured(workers, on_progress)
+        shown = sample.measured(applied.fates, workers, on_progress)
         write_report(drafts / REPORT, Path(model).name, networks.facts, shown, totals, applied.fates)
     return applied
 

@@ -35,34 +35,16 @@ def published(pictures: Tensor) -> Tensor:
     return (light * 255 - GREY) / BODY_CONTRAST
 
 
-K = {
-    "zoom": 0.1,
-    "shift": 0.04,
-    "turn": 0.15,
-    "bend": 0.0,
-    "shade": 0.3,
-    "thick": 1.0,
-    "cells": 5,
-    "noise": 0.05,
-}
-
-
 def gentle(pictures: Tensor) -> Tensor:
+    """Flips, and about as much else as still varies once pictures are upright and evenly lit."""
     draw = _Draws(pictures)
-    flips = draw.between(0, 1, 2) < 0.5
-    zoom, shift = draw.between(1 - K["zoom"], 1 + K["zoom"]), draw.between(-K["shift"], K["shift"], 2)
-    grid = _grid(pictures, zoom, shift, flips, draw.between(-K["turn"], K["turn"]))
-    if K["bend"]:
-        grid = grid + K["bend"] * draw.field(2, K["cells"]).permute(0, 2, 3, 1) * torch.tensor([2, 1])
-    pictures = _blurred(_sampled(pictures, grid), draw.between(0, 0.33))
-    cut = _each(draw.between(0, 0.5) * draw.chance(0.5)) * K["thick"]
-    gain = _each((draw.between(0, 1.2) * K["thick"]).exp())
-    pictures = ((pictures + cut) * gain / (1 - cut)).clamp(-1.2, 0)
-    pictures = pictures * (K["shade"] * draw.field(1, 5)).exp()
-    return pictures + _each(draw.between(0, K["noise"])) * torch.randn_like(pictures)
-
-
-AUGMENTATIONS = {"published": published, "gentle": gentle}
+    zoom, shift, flips = draw.between(0.96, 1.04), draw.between(-0.01, 0.01, 2), draw.between(0, 1, 2) < 0.5
+    pictures = _sampled(pictures, _grid(pictures, zoom, shift, flips, draw.between(-0.05, 0.05)))
+    pictures = _blurred(pictures, draw.between(0, 0.33))
+    thinning, gain = _each(draw.chance(0.5) * draw.between(0, 0.15)), _each(draw.between(1, 1.5))
+    pictures = ((pictures + thinning) * gain).clamp(-1.2, 0)
+    shading = functional.interpolate(draw.between(0.85, 1.15, 1, 5, 2), pictures.shape[2:], mode="bilinear")
+    return pictures * shading
 
 
 class _Draws:
@@ -76,11 +58,6 @@ class _Draws:
 
     def chance(self, probability: float) -> Tensor:
         return self.between(0, 1) < probability
-
-    def field(self, channels: int, knots: int) -> Tensor:
-        """Smooth, and within ±1."""
-        coarse = self.between(-1, 1, channels, knots, 2)
-        return functional.interpolate(coarse, self._pictures.shape[2:], mode="bilinear", align_corners=True)
 
 
 def _each(values: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from drivers.errors import InputError
 from tracker.analysis.embedding.steps import Rows
 from tracker.analysis.features.series import series_of
 from tracker.analysis.posture.reading import track_of
@@ -23,6 +24,9 @@ def measures_at(task: tuple[Path, Rows]) -> Reals:
     """A recording's frames × MEASURES."""
     path, frames = task
     with open_recording(path) as recording:
+        if not recording.metadata.get("calibration"):
+            raise InputError("it has no scale")
         series = series_of(track_of(recording))
     speeds = series.head_speed_um_per_s, series.tail_speed_um_per_s
-    return np.abs(np.column_stack([series.amplitude_um, series.eigenworms_rad[:, :4], *speeds])[frames])
+    values: Reals = np.column_stack([series.amplitude_um, series.eigenworms_rad[:, :4], *speeds])[frames]
+    return abs(values)

@@ -46,7 +46,8 @@ def embedded(
     ]
     results = in_order(pictures_of, [piece for part in pieces for piece in part], workers)
     for survey, part in zip(surveys, pieces, strict=True):
-        poses, angles_rad, thumbnails = [], [], {}
+        poses, angles_rad = [], []
+        thumbnails: dict[int, bytes] = {}
         for result in islice(results, len(part)):
             if isinstance(result, WormtrackError):
                 fates.failed[survey.path] = str(result)

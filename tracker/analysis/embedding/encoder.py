@@ -1,6 +1,8 @@
 """A trained pose network, rearranged for speed. It does the same sums in float32, and needs no compiler."""
 
 import copy
+from collections.abc import Iterable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +12,7 @@ from torch.nn.utils import fuse_conv_bn_eval
 from tracker.analysis.embedding.augmenting import standardised
 from tracker.analysis.embedding.pictures import Picture
 from tracker.analysis.embedding.presets import Shape
-from tracker.analysis.embedding.resnet import PoseNetwork
+from tracker.analysis.embedding.resnet import Block, PoseNetwork
 from tracker.analysis.embedding.steps import Vectors
 
 CACHED_VALUES = 1 << 22  # a batch has about this many pixels times channels, so that a CPU's cache holds it
@@ -29,7 +31,7 @@ class PoseEncoder:
         network.stem = nn.Sequential(
             _folded(convolution, None), pool, relu
         )  # the same, on a quarter the pixels
-        for block in network.blocks:
+        for block in cast(Iterable[Block], network.blocks):
             inputs, maps = maps, block(maps)
             block.first, block.second = _folded(block.first, inputs), _folded(block.second, maps)
             if not isinstance(block.shortcut, nn.Identity):
@@ -37,7 +39,7 @@ class PoseEncoder:
 
     @torch.inference_mode()
     def __call__(self, pictures: Picture) -> Vectors:
-        batches = torch.from_numpy(pictures).to(self._device).split(self._batch)
+        batches = torch.split(torch.from_numpy(pictures).to(self._device), self._batch)
         return torch.cat([self._network(standardised(batch)) for batch in batches]).cpu().numpy()
 
 
@@ -62,7 +64,8 @@ class _AsMatrix(nn.Module):
 
 def _folded(pair: nn.Module, maps: Tensor | None) -> nn.Module:
     """A convolution and its batch norm as one layer, for inputs like these maps."""
-    convolution: nn.Conv2d = fuse_conv_bn_eval(*pair.children())  # type: ignore[arg-type, type-var]
+    convolution = fuse_conv_bn_eval(*cast(tuple[nn.Conv2d, nn.BatchNorm2d], pair))
     convolution.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    is_tiny = maps is not None and maps[0, 0].numel() <= TINY_MAP_PX
-    return _AsMatrix(convolution, maps) if maps is not None and is_tiny else convolution
+    if maps is not None and maps[0, 0].numel() <= TINY_MAP_PX:
+        return _AsMatrix(convolution, maps)
+    return convolution

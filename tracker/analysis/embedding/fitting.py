@@ -25,18 +25,18 @@ class AdamW:
     """torch's own, without the class, which takes seconds to import the compiler."""
 
     def __init__(self, network: nn.Module) -> None:
-        self._weights = list(network.parameters())
+        self._weights: list[Tensor] = list(network.parameters())
         self._means = [torch.zeros_like(weight) for weight in self._weights]
         self._squares = [torch.zeros_like(weight) for weight in self._weights]
         self._steps = [weight.new_zeros(()) for weight in self._weights]
         self.state = {f"adamw.{i}": part for i, part in enumerate(self._means + self._squares + self._steps)}
 
-    def step(self, loss: Tensor, learning_rate: float) -> None:
+    def step(self, loss: Tensor, learning_rate: float, weight_decay: float) -> None:
         slopes = torch.autograd.grad(loss, self._weights)
         with torch.no_grad():
             adamw(
                 self._weights, list(slopes), self._means, self._squares, [], self._steps, foreach=True,
-                lr=learning_rate, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=0.01,
+                lr=learning_rate, beta1=0.9, beta2=0.999, eps=1e-8, weight_decay=weight_decay,
                 amsgrad=False, maximize=False,
             )  # fmt: skip
 
@@ -69,7 +69,7 @@ def fit(
                 f"The training diverged. {start_again(checkpoint.parent)} Use another --seed."
             )
         share = min(1, (step + 1) / (warm_up_steps + 1)) * (1 + math.cos(math.pi * step / steps)) / 2
-        optimiser.step(loss, share * schedule.learning_rate)
+        optimiser.step(loss, share * schedule.learning_rate, schedule.weight_decay)
         if step + 1 == steps or time.monotonic() - saved_s >= SAVE_EVERY_S:
             write_tensors(checkpoint, KIND, state, {"steps": step + 1})
             saved_s = time.monotonic()

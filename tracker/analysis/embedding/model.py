@@ -32,7 +32,7 @@ class Model(nn.Module):
         self.facts = facts
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
-            self.pose = PoseNetwork(facts.shape.channels)
+            self.pose = PoseNetwork(facts.shape)
             self.behaviour = BehaviourNetwork(facts.shape.blocks, facts.shape.heads)
         self.eval()
 

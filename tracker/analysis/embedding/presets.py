@@ -1,7 +1,7 @@
 """The sizes of the networks, and how they are trained."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -17,6 +17,7 @@ class Shape(Settings):
     height_px: int = Field(ge=32, le=128)  # of the pose network's input
     width_px: int = Field(ge=16, le=128)
     channels: int = Field(ge=1, le=64)  # of ResNet-18's first stage
+    head_sizes: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(max_length=4)  # hidden, after it
     blocks: int = Field(ge=1, le=8)  # of the transformer
     heads: Literal[1, 2, 4, 8]
 
@@ -26,6 +27,7 @@ class Schedule:
     epochs: int
     batch: int
     learning_rate: float
+    weight_decay: float = 0.01
     warm_up_steps: int = 0
     most_steps: int | None = None  # unless the user gives the epochs
 
@@ -35,25 +37,27 @@ class Preset:
     name: str
     shape: Shape
     most_steps_read: int  # time steps, drawn from all the recordings
-    augmentation: Literal["published", "gentle"]
+    objective: Literal["published", "brief"]
     pose: Schedule
     behaviour: Schedule
 
 
 PAPER = Preset(
     "paper",
-    Shape(height_px=128, width_px=128, channels=64, blocks=1, heads=2),
+    Shape(height_px=128, width_px=128, channels=64, head_sizes=(256, 128), blocks=1, heads=2),
     most_steps_read=1_000_000,
-    augmentation="published",
+    objective="published",
     pose=Schedule(epochs=80, batch=512, learning_rate=1e-3),
     behaviour=Schedule(epochs=250, batch=64, learning_rate=5e-4, warm_up_steps=100),
 )
 SMALL = Preset(
     "small",
-    Shape(height_px=64, width_px=32, channels=16, blocks=2, heads=4),
+    Shape(height_px=64, width_px=32, channels=16, head_sizes=(), blocks=2, heads=4),
     most_steps_read=60_000,
-    augmentation="gentle",
-    pose=Schedule(epochs=80, batch=128, learning_rate=3e-3, warm_up_steps=30, most_steps=2000),
+    objective="brief",
+    pose=Schedule(
+        epochs=80, batch=128, learning_rate=8e-3, weight_decay=0.15, warm_up_steps=30, most_steps=1500
+    ),
     behaviour=Schedule(epochs=30, batch=64, learning_rate=2e-3, warm_up_steps=100, most_steps=3000),
 )
 PRESETS = {preset.name: preset for preset in (SMALL, PAPER)}

@@ -91,6 +91,8 @@ def _caught(work: Callable[[Task], Result], task: Task) -> Result | WormtrackErr
         return work(task)
     except WormtrackError as error:
         return error
+    except Exception as error:  # one odd recording must not cost the others
+        return WormtrackError(f"{error!r}. This is a fault in wormtrack: please report it.")
 
 
 def _typical_frames(recording: Recording) -> Rows:

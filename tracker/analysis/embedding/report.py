@@ -21,13 +21,17 @@ from tracker.settings.age import days_of
 
 MOST_NOTES = 50
 AXIS = {"title": {"text": ""}, "showticklabels": False, "showspikes": False, "zeroline": False}
+CAMERA = {"eye": {"x": 1.1, "y": 1.1, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.1}}
 EMPTY_MAP = {
     "data": [],
-    "layout": {"height": 640, "scene": {"xaxis": AXIS, "yaxis": AXIS, "zaxis": AXIS, "aspectmode": "cube"}},
+    "layout": {
+        "height": 640,
+        "scene": {"xaxis": AXIS, "yaxis": AXIS, "zaxis": AXIS, "aspectmode": "cube", "camera": CAMERA},
+    },
 }
 HOW_TO_READ = (
     "Drag to turn, scroll to zoom, and rest the pointer on a point to see the worm. "
-    "Near points are alike; the axes and long distances mean nothing."
+    "Near points are alike; the axes and long distances mean nothing. Grey points lack the chosen value."
 )
 
 
@@ -58,7 +62,7 @@ def write_report(
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"And {len(notes) - MOST_NOTES} more, which the command listed."]
     sections = [
-        Section("Summary", [Facts(facts), Bullets("Files that gave less", notes, is_warning=True)]),
+        Section("Summary", [Facts(facts), Bullets("Files that were not fully used", notes, is_warning=True)]),
         Section("Pose", [_chart("pose", "frame", maps["pose"], poses)]),
         Section("Behaviour", [_chart("behaviour", "sequence", maps["behaviour"], behaviours)]),
     ]
@@ -100,7 +104,7 @@ def _map(parts: list[Points], surveys: list[Survey], animals: list[tuple[str, st
         "time_s": [
             round(surveys[owner].time_s[frame], 1) for owner, frame in zip(owners, frames, strict=True)
         ],
-        "measures": np.where(np.isfinite(measures), measures.round(2).astype(object), None).tolist(),
+        "measures": np.ma.masked_invalid(measures.round(2)).tolist(),  # None where unknown
         "pictures": [
             [base64.b64encode(png).decode() for png in row] for part in parts for row in part.pictures
         ],

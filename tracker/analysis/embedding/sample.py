@@ -8,7 +8,7 @@ from tracker.analysis.embedding.colouring import MEASURES, measures_at
 from tracker.analysis.embedding.embedded import Embedded
 from tracker.analysis.embedding.reading import OnProgress, in_order
 from tracker.analysis.embedding.steps import WINDOW, Rows, Vectors, steps_of
-from tracker.analysis.embedding.survey import Survey
+from tracker.analysis.embedding.survey import Fates, Survey
 from tracker.analysis.track import Reals
 
 MOST_POSES, MOST_SEQUENCES = 3000, 2000
@@ -30,6 +30,16 @@ class Shown:
     survey: Survey
     pose: Points
     behaviour: Points
+
+    @property
+    def frames(self) -> Rows:
+        return np.append(self.pose.frames, self.behaviour.frames)
+
+    def with_measures(self, values: Reals) -> "Shown":
+        """They have a row for each of the frames. A sequence gets the mean of those that are known."""
+        pose, steps = np.split(values, [len(self.pose.frames)])
+        means = np.ma.masked_invalid(steps.reshape(-1, WINDOW, len(MEASURES))).mean(axis=1).filled(np.nan)
+        return Shown(self.survey, replace(self.pose, measures=pose), replace(self.behaviour, measures=means))
 
 
 class Sample:
@@ -58,24 +68,14 @@ class Sample:
         if len(poses) + len(windows):
             self._shown.append(Shown(one.survey, pose, behaviour))
 
-    def measured(self, workers: int, on_progress: OnProgress) -> list[Shown]:
-        """A recording that cannot be measured, as one with no scale cannot, gets NaN."""
-        tasks = [
-            (one.survey.path.absolute(), np.append(one.pose.frames, one.behaviour.frames))
-            for one in self._shown
-        ]
+    def measured(self, fates: Fates, workers: int, on_progress: OnProgress) -> list[Shown]:
+        tasks = [(one.survey.path.absolute(), one.frames) for one in self._shown]
         measured = []
-        for one, (_, frames), result in zip(
-            self._shown, tasks, in_order(measures_at, tasks, workers), strict=True
-        ):
-            values = (
-                np.full((len(frames), len(MEASURES)), np.nan) if isinstance(result, Exception) else result
-            )
-            pose, steps = np.split(values, [len(one.pose.frames)])
-            means = np.ma.masked_invalid(steps.reshape(-1, WINDOW, len(MEASURES))).mean(axis=1).filled(np.nan)
-            measured.append(
-                Shown(one.survey, replace(one.pose, measures=pose), replace(one.behaviour, measures=means))
-            )
+        for one, values in zip(self._shown, in_order(measures_at, tasks, workers), strict=True):
+            if isinstance(values, Exception):
+                fates.without_colours[one.survey.path] = str(values).rstrip(".")
+                values = np.full((len(one.frames), len(MEASURES)), np.nan)
+            measured.append(one.with_measures(values))
             on_progress("Measuring for the report", len(measured), len(tasks))
         return measured
 
@@ -83,7 +83,7 @@ class Sample:
 def _spread(counts: list[int], most: int) -> list[Rows]:
     """Each recording's rows. They get equal shares, and what a short one leaves goes to the others."""
     chosen = [np.empty(0, np.int64)] * len(counts)
-    order = np.lexsort((np.random.default_rng(0).random(len(counts)), counts))
+    order = np.argsort(np.random.default_rng(0).random(len(counts)) + counts)
     for done, number in enumerate(order):
         share = min(counts[number], most // (len(counts) - done))
         # By chance within even parts, since a fixed stride could keep time with the worm's wave.

@@ -5,15 +5,15 @@ from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from tracker.analysis.embedding.augmenting import AUGMENTATIONS, standardised
+from tracker.analysis.embedding.augmenting import standardised
 from tracker.analysis.embedding.encoder import PoseEncoder
 from tracker.analysis.embedding.fitting import fit
 from tracker.analysis.embedding.model import Model
+from tracker.analysis.embedding.objectives import OBJECTIVES
 from tracker.analysis.embedding.presets import POSE_SIZE, Preset
 from tracker.analysis.embedding.reading import OnProgress
-from tracker.analysis.embedding.resnet import projector, vicreg_loss
 from tracker.analysis.embedding.steps import Rows, Vectors, sequences
 from tracker.analysis.embedding.store import Store
 from tracker.analysis.embedding.transformer import BehaviourNetwork, mirrored
@@ -26,12 +26,12 @@ def train_pose(
     model: Model, store: Store, rows: Rows, preset: Preset, seed: int, on_progress: OnProgress
 ) -> None:
     torch.manual_seed(seed)
-    network = nn.Sequential(model.pose, projector())
+    network = OBJECTIVES[preset.objective](model.pose)
     network.to(model.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss_of(batch: Rows) -> Tensor:
-        pictures = standardised(torch.from_numpy(store.read(batch)).to(model.device))
-        return vicreg_loss(*network(AUGMENTATIONS[preset.augmentation](pictures.repeat(2, 1, 1, 1))).chunk(2))
+        loss: Tensor = network(standardised(torch.from_numpy(store.read(batch)).to(model.device)))
+        return loss
 
     fit(
         network, loss_of, rows, preset.pose, seed, store.folder / POSE, partial(on_progress, "Learning poses")

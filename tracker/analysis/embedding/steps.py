@@ -30,9 +30,8 @@ class Steps(NamedTuple):
     @property
     def sequence_frames(self) -> Rows:
         """Sequences that do not overlap × the frame nearest each of their steps."""
-        return np.rint(self.position[self.windows(overlap=False)[:, None] + np.arange(WINDOW)]).astype(
-            np.int64
-        )
+        steps = self.windows(overlap=False)[:, None] + np.arange(WINDOW)
+        return np.asarray(self.position[steps].round(), np.int64)
 
     def among(self, frames: Rows) -> "Steps":
         """The same steps, for arrays that have rows for only these frames."""
@@ -46,7 +45,8 @@ class Steps(NamedTuple):
         """The first step of each sequence."""
         first = np.arange(max(len(self.run) - WINDOW + 1, 0))
         first = first[self.run[first] == self.run[first + WINDOW - 1]]
-        return first if overlap else first[(first - np.searchsorted(self.run, self.run[first])) % WINDOW == 0]
+        into_run: Rows = first - np.searchsorted(self.run, self.run[first])
+        return first if overlap else np.extract(into_run % WINDOW == 0, first)
 
 
 def period_s(time_s: Reals) -> float:
@@ -72,7 +72,7 @@ def _positions(times: Reals) -> Reals:
     due = times[0] + np.arange(int(times[-1] - times[0] + NEAR) + 1)
     position = np.interp(due, times, np.arange(len(times)))
     nearest = np.rint(position)
-    return np.where(np.abs(times[nearest.astype(int)] - due) <= NEAR, nearest, position)
+    return np.asarray(np.where(np.abs(times[nearest.astype(int)] - due) <= NEAR, nearest, position))
 
 
 def sequences(pose: Vectors, angle_rad: Reals, steps: Steps, first: Rows) -> Vectors:

@@ -35,17 +35,22 @@ class Survey:
 
 @dataclass
 class Fates:
-    """The files that gave less than the rest, each with its reason."""
+    """The files that were not fully used, each with its reason."""
 
     failed: dict[Path, str] = field(default_factory=dict)
     left_out: dict[Path, str] = field(default_factory=dict)  # through no fault
     without_behaviour: dict[Path, str] = field(default_factory=dict)  # these gave poses only
+    without_colours: dict[Path, str] = field(default_factory=dict)  # in the report
 
     def lines(self) -> list[str]:
         return [
             *(f"Left out {path}: {why}." for path, why in self.left_out.items()),
             *(f"No behaviour from {path}: {why}." for path, why in self.without_behaviour.items()),
-            *(f"Failed: {message}" for message in self.failed.values()),
+            *(
+                f"No amplitude, eigenworms or speeds for {path}: {why}."
+                for path, why in self.without_colours.items()
+            ),
+            *(f"Error: {'' if path.name in why else f'{path}: '}{why}" for path, why in self.failed.items()),
         ]
 
     def refusal(self, message: str = "None of the files is a readable recording of a worm.") -> InputError:

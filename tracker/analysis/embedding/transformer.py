@@ -24,9 +24,10 @@ class Block(nn.Module):
         self.attention_norm, self.output_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
 
     def attended(self, states: Tensor) -> Tensor:
-        parts = self.query_key_value(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        parts = self.query_key_value(states).unflatten(2, (3, self.heads, -1))
+        query, key, value = parts.permute(2, 0, 3, 1, 4)
         is_other = ~torch.eye(WINDOW, dtype=torch.bool, device=states.device)
-        seen = functional.scaled_dot_product_attention(*parts, attn_mask=is_other).transpose(1, 2).flatten(2)
+        seen = functional.scaled_dot_product_attention(query, key, value, is_other).transpose(1, 2).flatten(2)
         attended: Tensor = self.attention_norm(states + self.merge(seen))
         return attended
 
@@ -81,7 +82,7 @@ class BehaviourNetwork(nn.Module):
 
     def _tokens(self, sequences: Tensor) -> Tensor:
         """Angles count from the last visible one, so neither the heading nor the camera's mounting shows."""
-        pose, angle_rad = sequences.split(POSE_SIZE, dim=2)
+        pose, angle_rad = torch.split(sequences, POSE_SIZE, dim=2)
         turn_rad = angle_rad - angle_rad[:, VISIBLE - 1 : VISIBLE]
         return torch.cat([(pose - self.pose_mean) / self.pose_spread, turn_rad], dim=2)
 

@@ -37,30 +37,25 @@ def workshop(model: Path) -> Iterator[Path]:
         folder.mkdir(exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot create {folder}: {error.strerror}. Choose another --out.") from error
+    lock = FileLock(folder / LOCK, blocking=False)
     try:
-        with FileLock(folder / LOCK, blocking=False):
-            try:
-                yield folder
-                with new_file(model) as placeholder:
-                    placeholder.close()
-                    (folder / MODEL).replace(model)
-                _remove(folder, INDEX)
-            finally:
-                if not (folder / INDEX).exists():
-                    _remove(folder, PICTURES, DRAFT, POSE, BEHAVIOUR, MODEL)
+        held = lock.acquire()
     except Timeout:
         raise InputError(
             f"Another training is making {model}. Wait for it, or choose another --out."
         ) from None
+    try:
+        with held:
+            yield folder
+            with new_file(model) as placeholder:
+                placeholder.close()
+                (folder / MODEL).replace(model)
+            (folder / INDEX).unlink()
     except OSError as error:
         raise disk_error(folder, error) from error
     finally:
-        with suppress(OSError):
-            if not (folder / PICTURES).exists():
-                _remove(folder, LOCK)
+        if not (folder / INDEX).exists():
+            with suppress(OSError):  # by name, so that a file that a user put there stays
+                for name in (PICTURES, DRAFT, POSE, BEHAVIOUR, MODEL, LOCK):
+                    (folder / name).unlink(missing_ok=True)
                 folder.rmdir()
-
-
-def _remove(folder: Path, *names: str) -> None:
-    for name in names:
-        (folder / name).unlink(missing_ok=True)

@@ -28,7 +28,7 @@ def test_train_then_apply(tmp_path):
     (tmp_path / "junk.h5").write_text("junk")
     said = wormtrack("embed", "apply", "model", ".", "--out", "out", status=2, cwd=tmp_path)
     assert all(
-        words in said for words in ("Poses       16", "Embedding recordings: 1 of 1", "Failed: junk.h5")
+        words in said for words in ("Poses       16", "Embedding recordings: 1 of 1", "Error: junk.h5")
     )
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "embeddings.h5",

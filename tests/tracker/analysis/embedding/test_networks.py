@@ -4,7 +4,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from tests.tracker.analysis.embedding.drawing import crop_of  # noqa: E402
-from tracker.analysis.embedding import augmenting, fitting, presets, resnet, transformer  # noqa: E402
+from tracker.analysis.embedding import augmenting, fitting, objectives, presets, resnet, transformer  # noqa: E402
 from tracker.analysis.embedding.encoder import PoseEncoder  # noqa: E402
 from tracker.analysis.embedding.model import Facts, Model  # noqa: E402
 from tracker.analysis.embedding.pictures import shrunk, upright  # noqa: E402
@@ -22,23 +22,23 @@ def waves(count):
 
 
 def test_the_paper_preset_is_a_resnet_18():
-    network = resnet.PoseNetwork(presets.PAPER.shape.channels)
+    network = resnet.PoseNetwork(presets.PAPER.shape)
     weights = sum(part.numel() for name, part in network.named_parameters() if not name.startswith("head"))
     assert weights == 11_689_512 - 513_000 - 2 * 64 * 7 * 7  # less its classifier and two colours
 
 
 def test_the_vicreg_loss_has_the_published_terms():
     spread = torch.tensor([[1.0, 1], [1, -1], [-1, 1], [-1, -1]])
-    assert resnet.vicreg_loss(spread, spread) == 0
-    assert resnet.vicreg_loss(spread, spread + 0.1) == pytest.approx(25 * 0.01)
-    assert resnet.vicreg_loss(0 * spread, 0 * spread) == pytest.approx(25 * 0.99)
-    assert resnet.vicreg_loss(spread[:, [0, 0]], spread[:, [0, 0]]) == pytest.approx(2 * (4 / 3) ** 2)
+    assert objectives.vicreg_loss(spread, spread) == 0
+    assert objectives.vicreg_loss(spread, spread + 0.1) == pytest.approx(25 * 0.01)
+    assert objectives.vicreg_loss(0 * spread, 0 * spread) == pytest.approx(25 * 0.99)
+    assert objectives.vicreg_loss(spread[:, [0, 0]], spread[:, [0, 0]]) == pytest.approx(2 * (4 / 3) ** 2)
 
 
 @pytest.mark.parametrize("preset", presets.PRESETS.values(), ids=presets.PRESETS)
 def test_the_fast_encoder_gives_the_plain_network_s_vectors(preset):
     torch.manual_seed(0)
-    network, pictures = resnet.PoseNetwork(preset.shape.channels), pictures_for(preset.shape, 4)
+    network, pictures = resnet.PoseNetwork(preset.shape), pictures_for(preset.shape, 4)
     inputs = augmenting.standardised(torch.from_numpy(pictures))
     with torch.no_grad():
         for layer in network.modules():
@@ -49,14 +49,32 @@ def test_the_fast_encoder_gives_the_plain_network_s_vectors(preset):
     assert np.abs(expected[0] - expected[1]).max() > 0.05
 
 
-@pytest.mark.parametrize("preset", presets.PRESETS.values(), ids=presets.PRESETS)
-def test_each_copy_of_a_picture_is_changed_in_its_own_way_and_keeps_its_worm(preset):
+@pytest.mark.parametrize(
+    ("preset", "augment"), [(presets.SMALL, augmenting.gentle), (presets.PAPER, augmenting.published)]
+)
+def test_each_copy_of_a_picture_is_changed_in_its_own_way_and_keeps_its_worm(preset, augment):
     torch.manual_seed(0)
     copies = augmenting.standardised(torch.from_numpy(pictures_for(preset.shape, 1))).repeat(32, 1, 1, 1)
-    changed = augmenting.AUGMENTATIONS[preset.augmentation](copies)
+    changed = augment(copies)
     assert len(changed.flatten(1).unique(dim=0)) == 32
     smooth = torch.nn.functional.avg_pool2d(changed, 4).flatten(1)
     assert ((smooth - smooth.median(dim=1, keepdim=True).values).abs().amax(dim=1) > 0.1).all()
+
+
+def test_the_pose_network_learns_that_a_mirror_image_is_the_same_pose(tmp_path):
+    torch.manual_seed(0)
+    network = resnet.PoseNetwork(presets.SMALL.shape.model_copy(update={"channels": 4}))
+    objective = objectives.Brief(network)
+    pictures = augmenting.standardised(torch.from_numpy(pictures_for(presets.SMALL.shape, 12)))
+
+    def own_mirror_over_others():
+        distances = torch.cdist(*network(torch.cat([pictures, pictures.flip(3)])).chunk(2))
+        return distances.diagonal().mean() / distances.mean()
+
+    assert own_mirror_over_others() > 0.9
+    schedule, rows = presets.Schedule(epochs=80, batch=12, learning_rate=1e-2), np.arange(12)
+    fitting.fit(objective, lambda _: objective(pictures), rows, schedule, 0, tmp_path / "a", lambda *_: None)
+    assert own_mirror_over_others() < 0.6
 
 
 def test_masked_steps_are_hidden_from_the_guess(monkeypatch):
@@ -93,9 +111,10 @@ def test_no_tensor_is_left_on_the_cpu(preset):
     """What can be checked of a GPU without one: no tensor may be made on the default device."""
     model = Model(Facts(shape=preset.shape, time_step_s=0.5))
     pictures, sequences = torch.from_numpy(pictures_for(preset.shape, 2)), waves(2)
+    objective = objectives.OBJECTIVES[preset.objective](model.pose)
     with torch.device("meta"), torch.no_grad():
-        views = augmenting.AUGMENTATIONS[preset.augmentation](augmenting.standardised(pictures))
-        results = model.pose(views), model.behaviour.errors(sequences), model.behaviour(sequences)
+        loss = objective(augmenting.standardised(pictures))
+        results = loss, model.behaviour.errors(sequences), model.behaviour(sequences)
         vectors = PoseEncoder(model.pose, preset.shape)(pictures.numpy())
     assert all(result.isfinite().all() for result in results)
     assert np.isfinite(vectors).all()

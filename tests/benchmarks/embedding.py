@@ -1,0 +1,219 @@
+"""Trains the small preset and tests it on unseen animals, in about 20 minutes of one core.
+
+Give a folder to keep the recordings and the model in, so that a second run only measures.
+"""
+
+import sys
+import time
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import h5py
+import numpy as np
+import pandas as pd
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeCV
+from sklearn.manifold import trustworthiness
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from tests.benchmarks.report import report
+from tests.shared import DATA
+from tests.tracker.analysis.embedding.colony import colony
+from tracker.analysis.features.shape import Shape
+from tracker.analysis.features.worms import features_of
+from tracker.analysis.phenotype.recommended import StrainClassifier
+
+if find_spec("torch"):
+    import torch
+
+    from tracker.analysis.embedding.api import apply_embedding, train_embedding
+    from tracker.analysis.embedding.augmenting import standardised
+    from tracker.analysis.embedding.encoder import PoseEncoder
+    from tracker.analysis.embedding.layout import umap
+    from tracker.analysis.embedding.model import Model, load_model
+    from tracker.analysis.embedding.reading import Piece, pictures_of
+    from tracker.analysis.embedding.stages import masked_errors
+    from tracker.analysis.embedding.steps import sequences, steps_of
+    from tracker.analysis.embedding.survey import Fates, surveys_of
+
+MEASURES = "amplitude", "mean absolute curvature"
+PROBED_FRAMES = 120  # of each recording
+
+
+def seconds(work):
+    start_s = time.process_time()
+    work()
+    return time.process_time() - start_s
+
+
+def true_shapes(member):
+    """Each frame's amplitude in body lengths and mean absolute curvature in radians per body length."""
+    if member.kind == "footage":
+        with h5py.File(DATA / member.worm_id / "features.h5") as file:
+            points = file["skeletons"][:] @ [1, 1j]
+        places = np.linspace(0, points.shape[1] - 1, 49)
+        midlines = np.array([np.interp(places, np.arange(len(line)), line) for line in points])
+    else:
+        midlines = member.true_midlines()
+    shape = Shape(midlines)
+    return np.c_[shape.amplitude_um / shape.length_um, 12 * np.abs(shape.bends_rad).mean(axis=1)]
+
+
+def probed_frames(members, surveys, shape):
+    """Pictures, their true shapes, and each one's member."""
+    pictures, truths, owners = [], [], []
+    for member, survey in zip(members, surveys, strict=True):
+        if member.kind != "footage" or member.worm_id == "wormpose-sample":
+            truth = true_shapes(member)
+            frames = np.flatnonzero(survey.found & np.isfinite(truth).all(axis=1))
+            if member.kind != "footage":
+                frames = np.sort(np.random.default_rng(0).choice(frames, PROBED_FRAMES, replace=False))
+            pictures.append(pictures_of(Piece(member.path, frames, shape)).pixels)
+            truths.append(truth[frames])
+            owners += [member] * len(frames)
+    return np.concatenate(pictures), np.concatenate(truths), pd.DataFrame(owners)
+
+
+def probed(pose, truths, is_taught, probe):
+    """Ridge regression, on the vectors or on Gaussian kernels of them, fitted on the training animals."""
+    gamma = 0.25 / pose[is_taught].var(axis=0).sum()
+    first = (
+        StandardScaler() if probe == "linear" else Nystroem(gamma=gamma, n_components=1000, random_state=0)
+    )
+    regression = make_pipeline(first, RidgeCV(np.logspace(-4, 3, 8)))
+    return regression.fit(pose[is_taught], truths[is_taught]).predict(pose)
+
+
+def shapes_from_poses(model, pictures, truths, owners):
+    """The error is the root mean square."""
+    is_held = owners.is_held_out.to_numpy()
+    poses = [PoseEncoder(one.pose, model.facts.shape)(pictures) for one in (model, Model(model.facts))]
+    for probe in ("kernel", "linear"):
+        squares = [(probed(pose.astype(float), truths, ~is_held, probe) - truths) ** 2 for pose in poses]
+        for kind in ("simulated", "replayed", "footage"):
+            rows = is_held & (owners.kind == kind).to_numpy()
+            trained, untrained = (square[rows].mean(axis=0) for square in squares)
+            r2s, ratios = 1 - trained / truths[rows].var(axis=0), np.sqrt(trained / untrained)
+            for measure, r2, ratio in zip(MEASURES, r2s, ratios, strict=True):
+                measured, is_met = (
+                    f"R² {r2:.3f}, {ratio:.2f} of the untrained error",
+                    r2 >= 0.9 and ratio <= 0.5,
+                )
+                report(f"{measure}, {probe} regression, {kind}", measured, "≥ 0.9, ≤ 0.5", is_met)
+
+
+def masked_steps(model, members, surveys, vectors):
+    totals = {}
+    for number, (member, survey) in enumerate(zip(members, surveys, strict=True)):
+        steps = steps_of(survey.time_s, survey.found, model.facts.time_step_s).among(survey.frames)
+        if member.is_held_out and len(windows := steps.windows(overlap=True)):
+            rows = vectors["pose_recording"] == number
+            sequences_of = partial(sequences, vectors["pose"][rows], vectors["pose_angle_rad"][rows], steps)
+            errors = len(windows) * masked_errors(model.behaviour, sequences_of, windows).numpy()
+            totals[member.kind] = totals.get(member.kind, 0) + errors
+    for kind, (ours, repeating) in totals.items():
+        ratio, (pose, angle) = ours.sum() / repeating.sum(), ours / repeating
+        measured = f"{ratio:.2f} (pose {pose:.2f}, angle {angle:.2f})"
+        report(f"squared error at masked steps over repeating, {kind}", measured, "≤ 0.5", ratio <= 0.5)
+
+
+def coverage(surveys, vectors):
+    found = sum(int(survey.found.sum()) for survey in surveys)
+    made = int(np.isclose(np.linalg.norm(vectors["pose"], axis=1), 1, atol=1e-3).sum())
+    report("frames with a worm that get a pose vector", f"{made:,} of {found:,}", "all", made == found)
+
+
+def strains(members, table):
+    """The classifier leaves out one animal at a time. It is scored on those that the networks never saw."""
+    owners = pd.DataFrame(members).query("kind == 'replayed'")
+    learned = table.filter(regex="^(pose|behaviour)_").to_numpy()[owners.index]
+    measured = pd.DataFrame([features_of(path) for path in owners.path]).to_numpy()
+    labels, animals = owners.strain.to_numpy(str), (owners.strain + owners.worm_id).to_numpy(str)
+    for name, values in {
+        "embeddings": learned,
+        "253 features": measured,
+        "both": np.c_[learned, measured],
+    }.items():
+        is_right = np.zeros(len(labels), bool)
+        for animal in set(animals):
+            out = animals == animal
+            classifier = StrainClassifier().fit(values[~out], labels[~out], animals[~out])
+            is_right[out] = classifier.predict(values[out]) == labels[out]
+        unseen = owners.is_held_out.to_numpy()
+        figures = (
+            f"{is_right[unseen].mean():.0%} of {unseen.sum()} recordings of "
+            f"{len(set(animals[unseen]))} unseen animals; {is_right.mean():.0%} of all {len(labels)}"
+        )
+        report(f"strain accuracy on replayed postures, {name}", figures, "reported; chance is 20%", True)
+
+
+def speed(model, pictures):
+    @torch.inference_mode()
+    def eager(batch):
+        return torch.cat([model.pose(standardised(part)) for part in torch.from_numpy(pictures).split(batch)])
+
+    ways = {batch: partial(eager, batch) for batch in (64, 128, 512)}
+    ways["ours"] = partial(PoseEncoder(model.pose, model.facts.shape), pictures)
+    times_s = pd.DataFrame([{name: seconds(way) for name, way in ways.items()} for _ in range(5)])
+    rates = len(pictures) / times_s.median()
+    ours, plain = rates["ours"], rates.drop("ours").max()
+    measured = f"{ours / plain:.1f}× ({ours:,.0f} against {plain:,.0f} frames/s)"
+    report("pose network over eager float32 at its best batch size", measured, "≥ 2×", ours >= 2 * plain)
+    cosine = (ways["ours"]() * eager(128).numpy()).sum(axis=1).min()
+    report("least cosine similarity to eager float32", f"{cosine:.6f}", "≥ 0.999", cosine >= 0.999)
+
+
+def map_quality(pose):
+    """Against umap-learn, where that is installed."""
+    points = pose[np.random.default_rng(0).choice(len(pose), 2000, replace=False)]
+    ours = trustworthiness(points, umap(points), n_neighbors=30)
+    if find_spec("umap"):
+        from umap import UMAP
+
+        settings = {"n_components": 3, "n_neighbors": 30, "min_dist": 0.25, "random_state": 42, "n_jobs": 1}
+        places = UMAP(**settings, compatibility_layout=True).fit_transform(points)
+        theirs = trustworthiness(points, places, n_neighbors=30)
+        report("the map's trustworthiness", f"{ours:.3f}", f"umap-learn's {theirs:.3f}", ours > theirs - 0.01)
+
+
+def measure(folder, results):
+    members = colony(folder)
+    paths, model_path = [member.path for member in members], folder / "model.safetensors"
+    if not model_path.exists():
+        taught = [member.path for member in members if not member.is_held_out]
+        minutes = seconds(lambda: train_embedding(taught, model_path, "small", jobs=1)) / 60
+        report(
+            "training, small preset", f"{minutes:.1f} CPU minutes", "15 minutes on two cores", minutes <= 15
+        )
+    apply_s = seconds(lambda: apply_embedding(model_path, paths, results, jobs=1))
+    with h5py.File(results / "embeddings.h5") as file:
+        vectors = {name: file[name][:] for name in ("pose", "pose_recording", "pose_angle_rad")}
+    report(
+        "apply, from files to the report", f"{len(vectors['pose']) / apply_s:.0f} frames/s", "reported", True
+    )
+    model, surveys = load_model(model_path), surveys_of(paths, Fates())
+    coverage(surveys, vectors)
+    masked_steps(model, members, surveys, vectors)
+    pictures, truths, owners = probed_frames(members, surveys, model.facts.shape)
+    shapes_from_poses(model, pictures, truths, owners)
+    speed(model, pictures[:2048])
+    strains(members, pd.read_csv(results / "embeddings.csv"))
+    map_quality(vectors["pose"])
+
+
+def main():
+    if not (find_spec("torch") and DATA.is_dir()):
+        print("Skipped: it needs the embed extra and ../shared.")
+        return
+    torch.set_num_threads(1)
+    with TemporaryDirectory() as scratch:
+        folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
+        folder.mkdir(exist_ok=True)
+        measure(folder, Path(scratch) / "results")
+
+
+if __name__ == "__main__":
+    main()
