@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tracker.analysis.features.worms import features_of, load_track
     from tracker.analysis.formats.wcon_reader import read_wcon
     from tracker.analysis.posture.mask import body_mask
-    from tracker.analysis.posture.reading import postures_of
+    from tracker.analysis.posture.reading import postures_of, track_of
     from tracker.analysis.track import Track
 
 _NAMES = {
@@ -24,13 +24,13 @@ _NAMES = {
     "features.worms": ("features_of", "load_track"),
     "formats.wcon_reader": ("read_wcon",),
     "posture.mask": ("body_mask",),
-    "posture.reading": ("postures_of",),
+    "posture.reading": ("postures_of", "track_of"),
     "track": ("Track",),
 }
 
 __all__ = [
     "FEATURES", "State", "Track", "apply_embedding", "body_mask", "features_of", "load_track", "measure_all",
-    "measure_track", "postures_of", "read_wcon", "series_of", "train_embedding",
+    "measure_track", "postures_of", "read_wcon", "series_of", "track_of", "train_embedding",
 ]  # fmt: skip
 
 
