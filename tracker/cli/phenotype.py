@@ -18,11 +18,14 @@ MOST_RESEMBLANCES = 20
 @app.command()
 def phenotype(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="TABLE | RECORDING...", help="A CSV or xlsx table, or recordings.")
+        list[Path],
+        typer.Argument(
+            metavar="FILE_OR_FOLDER", help="One CSV or xlsx table; or recordings, WCON files or folders."
+        ),
     ],
     out: Annotated[Path, option("FOLDER", "Where to write. No file is overwritten.", "--out")],
     label: Annotated[str, option("COLUMN", 'What to tell apart, or "". Default: strain.')] = "strain",
-    group: Annotated[str | None, option("COLUMN", "Test on other values of this, such as day.")] = None,
+    group: Annotated[str | None, option("COLUMN", "Test only on unseen values of this, such as day.")] = None,
     control: Annotated[str | None, option("STRAIN", "For effect sizes. Default: N2 or the like.")] = None,
     reference: Annotated[Path | None, option("PATH", "Compare with the strains of an earlier --out.")] = None,
     use: Annotated[list[str] | None, option("COLUMN", "Take this column as a feature.")] = None,

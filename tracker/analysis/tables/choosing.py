@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.tables.columns import why_not_a_feature, why_not_measured
+from tracker.analysis.features.table import FEATURES
+from tracker.analysis.tables.columns import why_not_a_feature
+from tracker.analysis.tables.disguised import may_be_ids, why_not_measured
 from tracker.analysis.tables.layout import Grid, listed, rows_named
 from tracker.analysis.tables.measures import numbers_in, stray_text, summary_rows
 from tracker.analysis.track import Flags, Reals
@@ -24,6 +26,7 @@ def choose_features(
     grid: Grid, labels: Sequence[str], roles: dict[str, str], use: set[str], where: str
 ) -> Choice:
     """`roles` holds the columns that the user has given another job."""
+    use = use | set(FEATURES)  # our own, whatever their values
     reasons = {
         name: roles.get(name) or (None if name in use else why_not_a_feature(name)) for name in grid.columns
     }
@@ -51,6 +54,12 @@ def choose_features(
             f"feature, between commas, semicolons or tabs. Columns left out: {passed}."
         )
     notes = [f"Text in a column of numbers counts as missing: {listed(strays, 5)}."] if strays else []
+    unsure = [name for name in features if name not in use and may_be_ids(numbers[name], labels)]
+    if unsure:
+        notes.append(
+            f"The whole numbers in {listed([repr(name) for name in unsure])} tell the labels apart by "
+            "themselves. If they are ids, the results flatter: leave them out with --ignore."
+        )
     for flags, what in ((is_summary, "a summary of other rows"), (~kept & ~is_summary, "no measurement")):
         if flags.any():
             notes.append(f"Left out {rows_named(np.array(grid.row_numbers)[flags].tolist())}: {what}.")

@@ -4,15 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-import numpy as np
-
-from tracker.analysis.track import Reals
-
 DETAILS = (
     *("file", "strain", "worm_id", "age", "food", "ventral_side", "operator", "notes", "start_time", "day"),
 )  # the first columns of the tables that we write
 QUALITY_PREFIX = "quality_"
-FEWEST_TO_COUNT = 8  # fewer measurements may well run 1, 2, 3 by chance
 
 # Whole names are matched, so that worm_length, coil_index and time_paused stay features.
 _ANIMAL = "worm|animal|subject|individual|specimen"
@@ -43,7 +38,7 @@ REASONS = {
 ANIMAL_COLUMNS = ("worm_?id", rf"({_ANIMAL})(_?({_KEY}))?", "id")  # the likeliest first
 STRAIN_COLUMNS = ("strain", r"(.*_)?strain(_name)?", r"(.*_)?genotype")
 FILE_COLUMNS = ("file", r"(file|recording|video|imgstore)_?(name|path)?")
-DATE_NUMBER = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{4}|\d{6})?")
+LABEL_COLUMNS = ("(class|label|group|condition|treatment)",)  # even if they hold numbers
 
 
 def key_of(name: str) -> str:
@@ -61,28 +56,3 @@ def column_like(names: Sequence[str], patterns: Sequence[str]) -> str | None:
 def why_not_a_feature(name: str) -> str | None:
     key = key_of(name)
     return next((reason for pattern, reason in REASONS.items() if re.fullmatch(pattern, key)), None)
-
-
-def why_not_measured(cells: Sequence[str], values: Reals, labels: Sequence[str]) -> str | None:
-    """For ids and dates under a name that does not give them away."""
-    known = np.isfinite(values)
-    if not known.any() or (values[known] % 1).any():
-        return None
-    if all(DATE_NUMBER.fullmatch(f"{value:.0f}") for value in values[known]):
-        return "its values are dates"
-    if any(re.fullmatch(r"0\d+", cell) for cell in cells):
-        return "its values are ids, with leading zeros"
-    by_label: dict[str, list[float]] = {}
-    for label, value in zip(np.asarray(labels)[known], values[known], strict=True):
-        by_label.setdefault(label, []).append(value)
-    counts_in_each = all(min(part) <= 1 and _counts(part) for part in by_label.values())
-    if known.sum() >= FEWEST_TO_COUNT and (
-        _counts(values[known].tolist()) or (counts_in_each and known.sum() >= 3 * len(by_label))
-    ):
-        return "its values count the rows"
-    return None
-
-
-def _counts(values: list[float]) -> bool:
-    """In any order, and with a few rows deleted since."""
-    return len(set(values)) == len(values) and max(values) - min(values) < 1.2 * len(values)

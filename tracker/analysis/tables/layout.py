@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from drivers.errors import InputError
-from tracker.analysis.tables.columns import key_of
+from tracker.analysis.tables.columns import STRAIN_COLUMNS, column_like, key_of
 from tracker.analysis.tables.numbers import is_text, looks_numeric
 from tracker.analysis.tables.sheets import Row, Sheet
 from tracker.analysis.tables.writing import unguarded
@@ -29,9 +29,11 @@ def grid_of(sheet: Sheet, label: str, where: str) -> Grid:
     body = [row for row in sheet.rows[at + 1 :] if not _repeats(header, row, where)]
     if not body:
         raise InputError(f"{where} has no rows under its header. Check that it is the table.")
-    notes = _check_widths(header, body, where) if sheet.separator else []
-    columns: dict[str, tuple[str, ...]] = {}
     names = _names(sheet.rows[: at + 1], label)
+    if sheet.separator and _has_row_names(names, body):
+        names = ["", *names]
+    notes = _check_widths(names, body, where) if sheet.separator else []
+    columns: dict[str, tuple[str, ...]] = {}
     for number, cells in enumerate(zip_longest(names, *(row.cells for row in body), fillvalue=""), 1):
         name, values = " ".join(unguarded(cells[0]).split()), cells[1:]
         if not any(cells) or columns.get(name) == values:
@@ -119,14 +121,25 @@ def _repeats(header: Row, row: Row, where: str) -> bool:
     return keys == names
 
 
-def _check_widths(header: Row, body: list[Row], where: str) -> list[str]:
-    width = len(header.cells)
+def _has_row_names(names: list[str], body: list[Row]) -> bool:
+    """R's write.table has no cell above them, so the strains' names lie one cell to the right of `strain`."""
+    if not (strain := column_like(names, STRAIN_COLUMNS)) or {len(row.cells) for row in body} != {
+        len(names) + 1
+    }:
+        return False
+    at = names.index(strain)
+    under, beside = ({row.cells[index] for row in body} for index in (at, at + 1))
+    return len(under) == len(body) > len(beside) and any(map(is_text, beside))
+
+
+def _check_widths(names: list[str], body: list[Row], where: str) -> list[str]:
+    width = len(names)
     for row in body:
         if any(row.cells[width:]) and any(map(looks_numeric, row.cells)):
             raise InputError(
                 f"{where}, row {row.number}: there are {len(row.cells)} cells, but the header has {width}. "
                 "Name every column, and put quotation marks around any cell that holds the separator."
             )
-    named = max(index for index, name in enumerate(header.cells, 1) if name)
+    named = max(index for index, name in enumerate(names, 1) if name)
     short = [row.number for row in body if len(row.cells) < named and any(map(looks_numeric, row.cells))]
     return [f"The last cells of {rows_named(short)} are absent, and count as missing."] if short else []

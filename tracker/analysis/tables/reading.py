@@ -12,6 +12,7 @@ from tracker.analysis.tables.choosing import choose_features
 from tracker.analysis.tables.columns import (
     ANIMAL_COLUMNS,
     FILE_COLUMNS,
+    LABEL_COLUMNS,
     STRAIN_COLUMNS,
     WHEN,
     column_like,
@@ -73,8 +74,9 @@ def _chosen_grid(path: Path, label: str, name: str | None) -> tuple[Grid, str]:
     sheets = sheets_of(path)
     named = [sheet for sheet in sheets if name is None or sheet.name.casefold() == name.casefold()]
     if not named:
-        names = listed([repr(sheet.name) for sheet in sheets if sheet.name]) or "none"
-        raise InputError(f"{path} has no such sheet. Its sheets are: {names}.")
+        names = listed([repr(sheet.name) for sheet in sheets if sheet.name])
+        advice = f"Its sheets are: {names}." if names else "It is not a workbook, so leave --sheet out."
+        raise InputError(f"{path} has no such sheet. {advice}")
     grids, errors = {}, []
     for sheet in sorted(named, key=lambda sheet: -len(sheet.rows)):
         where = f"{path}, sheet '{sheet.name}'" if len(sheets) > 1 else str(path)
@@ -115,9 +117,9 @@ def _label_column(grid: Grid, label: str | None, where: str) -> tuple[str | None
 
 def _may_be_labels(name: str, cells: Sequence[str]) -> bool:
     texts = [cell for cell in cells[:200] if is_text(cell)]
-    is_text_column = 2 * len(texts) > len(cells[:200])
+    holds_names = 2 * len(texts) > len(cells[:200]) or bool(column_like([name], LABEL_COLUMNS))
     is_other = column_like([name], (*FILE_COLUMNS, *ANIMAL_COLUMNS)) or why_not_a_feature(name) == WHEN
-    return is_text_column and len(set(cells)) < len(cells) and not is_other
+    return holds_names and len(set(cells)) < len(cells) and not is_other
 
 
 def _column(grid: Grid, name: str, where: str) -> str:

@@ -63,6 +63,8 @@ def _text_sheet(path: Path, content: bytes) -> Sheet:
     text = text.replace("\ufeff", "")  # files that were joined have one each
     if stated := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.I):
         separator, text = stated[1], text[stated.end() :]
+    elif re.match(r'"[^"\r\n]*"( "[^"\r\n]*")+[\r\n]', text):  # the header of R's write.table
+        separator = " "
     else:
         separator = max(SEPARATORS, key=lambda candidate: _fit(text, candidate))
     return Sheet("", separator, _rows(path, _split(path, text, separator)))

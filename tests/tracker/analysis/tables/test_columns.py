@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from drivers.errors import InputError
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.tables.columns import DETAILS, why_not_a_feature
 from tracker.analysis.tables.reading import read_table
@@ -71,3 +72,46 @@ def test_ids_and_dates_are_known_by_their_values(path):
 
 def test_the_user_can_overrule_it(path):
     assert read_table(path, use=["Age", "lfd"], ignore=["speed"]).features == ("lfd", "age", "reversals")
+
+
+STRAIN, PLACE = np.divmod(np.arange(12), 6)
+SHUFFLED = np.array([7, 2, 9, 0, 11, 4, 6, 1, 10, 3, 8, 5])
+SPACED = np.array([3, 8, 20, 21, 40, 47, 90, 95, 120, 150, 151, 199])
+
+
+def with_column(tmp_path, name, values, order=slice(None), strains=STRAIN):
+    frame = pd.DataFrame({"strain": strains, "speed": np.sin(np.arange(12)), name: values})
+    frame.iloc[order].to_csv(tmp_path / "t.csv", index=False)
+    return read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize(
+    ("values", "order"),
+    [(101 + 100 * STRAIN + PLACE, SHUFFLED), (4000 + 17 * STRAIN, SHUFFLED), (SPACED, slice(None))],
+)
+def test_numbers_that_give_the_label_away_are_no_feature(tmp_path, values, order):
+    assert with_column(tmp_path, "x", values, order).features == ("speed",)
+
+
+def test_measurements_that_look_like_them_stay(tmp_path):
+    sorted_by_it = with_column(tmp_path, "area", SPACED, strains=SHUFFLED // 6)
+    assert (sorted_by_it.features, sorted_by_it.notes) == (("speed", "area"), ())
+    ours = next(iter(FEATURES))
+    assert with_column(tmp_path, ours, STRAIN).features == ("speed", ours)
+    doubtful = with_column(tmp_path, "area", SPACED, SHUFFLED)
+    assert doubtful.features == ("speed", "area")
+    assert "'area' tell the labels apart" in doubtful.notes[0]
+
+
+def test_a_column_of_numbered_classes_is_not_passed_over(tmp_path):
+    (tmp_path / "t.csv").write_text("class,speed\n1,0.5\n1,0.7\n2,0.2\n")
+    with pytest.raises(InputError, match="--label"):
+        read_table(tmp_path / "t.csv")
+
+
+@pytest.mark.parametrize("separator", " \t,")
+def test_row_names_with_no_header_cell_are_no_feature(tmp_path, separator):
+    text = '"strain" "speed"\n"1" "N2" 0.5\n"2" "N2" NA\n"5" "unc-2" 0.2\n'
+    (tmp_path / "t.txt").write_text(text.replace(" ", separator))
+    table = read_table(tmp_path / "t.txt")
+    assert (table.labels.tolist(), table.values.tolist()) == (["N2", "unc-2"], [[0.5], [0.2]])
