@@ -42,12 +42,13 @@ class ReportPage(QWidget):
         self.left_out = QPlainTextEdit(readOnly=True)
         self.left_out.setFrameShape(QFrame.Shape.NoFrame)
         self._choose = button("Choose a folder of recordings…", self.folder_asked.emit, "primary")
+        self._choose_again = button("Choose another folder…", self.folder_asked.emit)
         self._cancel = button("Cancel report", self._give_up)
-        self._open = button("Open report", lambda: self._show_file(self._shown.page))
+        self._open = button("Open report", lambda: self._show_file(self._shown.page), "primary")
         self._browse = button(
             "Show its folder", lambda: self._show_file(self._shown.page and self._shown.page.parent)
         )
-        buttons = row(self._choose, self._open, self._browse, None, self._cancel)
+        buttons = row(self._choose, self._open, self._browse, None, self._choose_again, self._cancel)
         parts = self._path, self._detail, self.progress, self._left_out_count, self.left_out
         layout, card = column(self._headline, *parts, buttons), Card()
         layout.setSpacing(12)
@@ -113,8 +114,8 @@ class ReportPage(QWidget):
     def _show_parts(self) -> None:
         for is_shown, parts in (
             (self.is_busy, (self.progress, self._cancel)),
-            (not self.is_busy, (self._choose,)),
-            (self._shown.page is not None, (self._open, self._browse)),
+            (not self.is_busy and self._shown.page is None, (self._choose,)),
+            (self._shown.page is not None, (self._open, self._browse, self._choose_again)),
             (bool(self._shown.left_out), (self._left_out_count, self.left_out)),
         ):
             for part in parts:

@@ -58,6 +58,8 @@ def test_a_folder_becomes_a_report_after_a_cancelled_try(user, day, opened):
     assert "The report is ready" in user.words()
     assert opened == list(day.glob("reports/*/report.html"))
     assert rows_in(opened[0]) == 2
+    assert user.buttons("Open report")
+    assert user.buttons("Choose another folder…")
     assert user.window.report.left_out.toPlainText().startswith("broken.h5: This file is not a wormtrack")
     assert_no_markup(user.window)
 
@@ -99,8 +101,16 @@ def test_only_real_finished_and_kept_recordings_count_and_no_report_is_overwritt
         day / "bad.h5": "It was rejected (Dead).",
     }
     assert "Dead" in page.with_name("files_left_out.csv").read_text()
+    assert "Left out bad.h5: It was rejected (Dead)." in page.read_text("utf-8")
     assert page != earlier
     assert earlier.stat().st_mtime_ns == written
+
+
+def test_a_report_on_practice_says_so(day, monkeypatch):
+    told = {}
+    monkeypatch.setattr("tracker.bench.folder_report.phenotype", lambda *_, **options: told.update(options))
+    report_on(day.rename(f"{day}-simulated"))
+    assert told["notes"] == ["These worms are simulated, so this report says nothing about real ones."]
 
 
 def test_one_recording_is_too_few(day):

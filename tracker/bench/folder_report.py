@@ -9,15 +9,17 @@ from pathlib import Path
 import pandas as pd
 
 from drivers.errors import InputError
-from tracker.analysis.features.batch import Batch, measure_all
+from tracker.analysis.features.batch import measure_all
 from tracker.analysis.features.worms import WCON_ENDINGS
 from tracker.analysis.phenotype.api import MEASURED, MEASURING_SHARE, phenotype
+from tracker.analysis.phenotype.recordings import notes_on, reasons_left_out
 from tracker.analysis.phenotype.report.writing import PAGE
 from tracker.analysis.sources import RECORDING_ENDINGS, find_sources
 from tracker.analysis.tables.writing import write_table
 
 REPORTS, LEFT_OUT = "reports", "files_left_out.csv"
 SIMULATED = "-simulated"  # ends the name of a day's folder
+PRACTICE = "These worms are simulated, so this report says nothing about real ones."
 
 
 def report_on(
@@ -41,7 +43,7 @@ def report_on(
     with _new_folder(folder / REPORTS) as out:
         # Beside the reports, where the tables share their record of what has been measured.
         batch = measure_all(paths, out.with_suffix(".csv"), on_progress=measured)
-        reasons |= _reasons(batch)
+        reasons |= reasons_left_out(batch)
         on_left_out(reasons)
         if batch.rows:
             batch.out.rename(out / MEASURED)
@@ -49,7 +51,8 @@ def report_on(
             raise InputError(f"A report needs at least two recordings of a worm, and {folder} has {worms}.")
         if reasons:
             write_table(pd.DataFrame(reasons.items(), columns=["file", "reason"], dtype=str), out / LEFT_OUT)
-        phenotype(out / MEASURED, out, on_progress=analysed)
+        practice = [PRACTICE] if folder.name.endswith(SIMULATED) else []
+        phenotype(out / MEASURED, out, on_progress=analysed, notes=[*practice, *notes_on(batch, reasons)])
     return out / PAGE
 
 
@@ -64,14 +67,6 @@ def _chosen(folder: Path, unfinished: Path | None) -> tuple[list[Path], dict[Pat
     if not files:
         raise InputError(f"{folder} has no recording that is finished and kept. Choose another folder.")
     return [*(real or files), *sources.rejected] if reasons else [folder], reasons
-
-
-def _reasons(batch: Batch) -> dict[Path, str]:
-    return (
-        {file: failure.message.replace(f"{file} ", "This file ", 1) for file, failure in batch.failed.items()}
-        | dict.fromkeys(batch.without_worm, "No worm was found in it.")
-        | {file: f"{reason[:1].upper()}{reason[1:]}." for file, reason in batch.left_out.items()}
-    )
 
 
 @contextmanager

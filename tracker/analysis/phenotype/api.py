@@ -50,10 +50,12 @@ def phenotype(
     ignore: Sequence[str] = (),
     sheet: str | None = None,
     effort: Effort = USUAL,
+    notes: Sequence[str] = (),
 ) -> Results:
     """`table_path` is one table; or recordings, WCON files and folders of them, which are measured first.
 
     `on_progress` gets the step and the share done. If it raises, or anything fails, no file is left.
+    `notes` are sentences to add to the report's own.
     """
     paths = [Path(table_path)] if isinstance(table_path, str | Path) else list(map(Path, table_path))
     out, is_measured_here = Path(out), are_recordings(paths)
@@ -63,12 +65,13 @@ def phenotype(
     measuring = Step("Measuring the recordings", 0, MEASURING_SHARE * is_measured_here, on_progress)
     analysing = Step("Reading the table", measuring.end, 1 - WRITING_SHARE, on_progress)
     with _folder(out), drafts_in(out) as drafts, ExitStack() as undo:
-        notes = measure(paths, drafts / MEASURED, jobs, scheduler, measuring) if is_measured_here else []
+        if is_measured_here:
+            notes = [*notes, *measure(paths, drafts / MEASURED, jobs, scheduler, measuring)]
         analysing.tell()
         source = drafts / MEASURED if is_measured_here else paths[0]
         table = read_table(source, label, group, use=use, ignore=ignore, sheet=sheet)
-        table = replace(table, notes=(*notes, *table.notes))
         results = analyse(table, control, known, seed, jobs, scheduler, analysing.tell_of, effort)
+        results = replace(results, notes=(*results.notes, *notes))
         on_progress("Writing the report", analysing.end)
         if is_measured_here:
             _check_free(out / MEASURED)

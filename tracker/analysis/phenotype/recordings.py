@@ -1,13 +1,19 @@
-"""Recordings that are given in place of a table."""
+"""Recordings that are given in place of a table, and what a report says of their measuring."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drivers.errors import InputError
 from tracker.analysis.phenotype.tasks import Step
 from tracker.analysis.sources import RECORDING_ENDINGS
+from tracker.analysis.tables.layout import listed
+
+if TYPE_CHECKING:
+    from tracker.analysis.features.batch import Batch
 
 ENDINGS = (*RECORDING_ENDINGS, ".wcon", ".wcon.zip")
+MOST_NAMED = 20
 
 
 def are_recordings(paths: Sequence[Path]) -> bool:
@@ -23,7 +29,7 @@ def are_recordings(paths: Sequence[Path]) -> bool:
 def measure(
     paths: Sequence[Path], table: Path, jobs: int | None, scheduler: str | None, step: Step
 ) -> list[str]:
-    """Writes their table of features, and returns a note on each file that is not in it."""
+    """Writes their table of features, and returns the notes on it."""
     from tracker.analysis.features.batch import measure_all
 
     batch = measure_all(
@@ -33,8 +39,33 @@ def measure(
         scheduler=scheduler,
         on_progress=lambda done, total: step.tell(done / max(total, 1)),
     )
-    notes = [f"{file} was left out: {reason}." for file, reason in batch.left_out.items()]
-    notes += [f"{file} could not be measured. {failure.message}" for file, failure in batch.failed.items()]
+    notes = notes_on(batch, reasons_left_out(batch))
     if batch.rows <= len(batch.without_worm):
         raise InputError(" ".join(["There is no worm to measure in these files. Name others.", *notes[:5]]))
     return notes
+
+
+def reasons_left_out(batch: "Batch") -> dict[Path, str]:
+    return (
+        {file: failure.message.replace(f"{file} ", "This file ", 1) for file, failure in batch.failed.items()}
+        | dict.fromkeys(batch.without_worm, "No worm was found in it.")
+        | {file: f"{reason[:1].upper()}{reason[1:]}." for file, reason in batch.left_out.items()}
+    )
+
+
+def notes_on(batch: "Batch", left_out: dict[Path, str]) -> list[str]:
+    """One for each reason, with the files that it applies to."""
+    doubts = {
+        "A stage seems to have followed the worm in {}, so speeds on the plate are missing.": batch.followed,
+        "Only the animal seen longest was measured in {}: there seem to be others.": batch.with_other_animal,
+        "The calibration was wrong for {}, so frames with no scale were left out.": batch.with_wrong_scale,
+    }
+    by_reason: dict[str, list[Path]] = {}
+    for file, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(file)
+    notes = [f"Left out {_named(some)}: {reason}" for reason, some in by_reason.items()]
+    return [sentence.format(_named(some)) for sentence, some in doubts.items() if some] + notes
+
+
+def _named(files: list[Path]) -> str:
+    return listed([file.name for file in files], MOST_NAMED)

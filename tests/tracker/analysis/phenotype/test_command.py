@@ -44,7 +44,7 @@ def test_a_recording_is_measured_and_compared(tmp_path):
     (tmp_path / "broken.h5").write_text("no recording")
     results = phenotype(tmp_path, tmp_path / "out", reference=tmp_path / "made-up.json")
     assert [(one.name, one.verdict) for one in results.resemblances] == [(str(tmp_path / "worm.h5"), None)]
-    assert "broken.h5 could not be measured" in results.notes[0]
+    assert results.notes[-1].startswith("Left out broken.h5: This file is not a wormtrack")
     assert (tmp_path / "out" / "features.csv").exists()
 
 

@@ -1,5 +1,6 @@
 """The plain-language summary: what to conclude, and how far to trust it."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -23,6 +24,9 @@ ENOUGH_ANIMALS = 10
 FEWEST_TO_TELL = 8  # animals in all; six split perfectly by luck one time in ten
 OFTEN = 0.1  # of a strain's recordings
 MOST_SENTENCES = 10
+ON_METHOD = re.compile(
+    r"^(The (jump|ranking|error curves)|Features were ranked|For each pair)|(clusters|that) were tried"
+)
 
 
 def summary_parts(results: Results) -> list[Part]:
@@ -47,7 +51,7 @@ def summary_parts(results: Results) -> list[Part]:
 
 def _facts(results: Results) -> list[Fact]:
     facts = []
-    if validation := results.validation:
+    if (validation := results.validation) and _has_enough_animals(results, validation):
         for score, name in (
             (validation.recommended, "named rightly"),
             (validation.published, "by the published method"),
@@ -55,11 +59,16 @@ def _facts(results: Results) -> list[Fact]:
             low, high = map(percent, score.interval)
             facts.append(Fact(percent(score.accuracy), name, f"95% interval: {low} to {high}"))
         facts.insert(1, Fact(percent(validation.chance), "by chance", "Always naming the commonest strain"))
-    if clusters := results.clusters:
+    if (clusters := results.clusters) and len(results.row_names) >= FEWEST_TO_TELL:
         name = "cluster" if clusters.k_gap == 1 else "clusters"
-        detail = f"Gap statistic: {clusters.k_gap}. Jump method: {clusters.k_jump}"
+        detail = "Found by likeness alone, without the strains' names"
         facts.append(Fact("?" if _is_unclear(clusters) else str(clusters.k_gap), name, detail))
     return facts
+
+
+def _has_enough_animals(results: Results, validation: Validation) -> bool:
+    is_tested = validation.recommended.predicted != NO_STRAIN
+    return len(np.unique(results.animal_of_row[is_tested])) >= FEWEST_TO_TELL
 
 
 def _resemblance(results: Results) -> list[str]:
@@ -90,7 +99,7 @@ def _accuracy(results: Results, validation: Validation) -> list[str]:
         f"{percent(score.accuracy)} of recordings (likely between {low} and {high}). "
         f"Guessing would give {percent(validation.chance)}."
     )
-    if len(np.unique(results.animal_of_row[score.predicted != NO_STRAIN])) < FEWEST_TO_TELL:
+    if not _has_enough_animals(results, validation):
         return [f"There are too few animals to say whether the strains can be told apart. {evidence}"]
     if score.interval[0] <= validation.chance:
         return [f"These data do not show that the strains can be told apart. {evidence}"]
@@ -115,13 +124,19 @@ def _is_unclear(clusters: Clusters) -> bool:
 
 def _clusters(results: Results, clusters: Clusters) -> list[str]:
     opening = "Sorted by likeness alone, the recordings"
+    if len(results.row_names) < FEWEST_TO_TELL:
+        return ["There are too few recordings to say whether they form clusters."]
     if _is_unclear(clusters):
-        return [f"{opening} form either no clear clusters, or {clusters.k_gap} or more."]
-    found = f"fall into {clusters.k_gap}" if clusters.k_gap > 1 else "do not fall into separate"
+        return [f"{opening} give no clear number of clusters."]
+    found = f"fall into {clusters.k_gap}" if clusters.k_gap > 1 else "show no separate"
     second = (
         f"finds {clusters.k_jump}, so this is uncertain" if clusters.k_jump != clusters.k_gap else "agrees"
     )
     sentence = f"{opening} {found} clusters. A second way of counting {second}."
+    if clusters.k_gap == 1 and len(results.strains) > 1:
+        sentence += (
+            " Strains may differ all the same: clusters show only with large differences or many animals."
+        )
     counts = clusters.partitions[clusters.k_gap - 1].by_strain
     if counts is not None and clusters.k_gap > 1:
         mostly_in = 2 * counts > counts.sum(axis=1, keepdims=True)
@@ -156,7 +171,8 @@ def _cautions(results: Results) -> list[str]:
     if results.strains and not column_like([results.label], STRAIN_COLUMNS):
         cautions.append(f"In this report, a “strain” is a value of the column “{results.label}”.")
     counts = zip(results.strains, animal_counts(results).tolist(), strict=True)
-    if few := [f"{strain} ({count})" for strain, count in counts if FEW_ANIMALS <= count < ENOUGH_ANIMALS]:
+    few = [f"{strain} ({count})" for strain, count in counts if FEW_ANIMALS <= count < ENOUGH_ANIMALS]
+    if few and len(results.strains) > 1:
         cautions.append(f"With fewer than {ENOUGH_ANIMALS} animals, margins are wide for {joined(few)}.")
     if len(results.strains) > 1:
         cautions.append(
@@ -169,6 +185,12 @@ def _cautions(results: Results) -> list[str]:
     ]:
         names = joined([f"“{shortened(feature_label(name), 60)}”" for name in others], 4)
         cautions.append(f"Not used as features: {names}. The reasons are under Data.")
-    return [*cautions, *results.notes[:MOST_SENTENCES]] + (
-        ["There are more notes under Data."] if len(results.notes) > MOST_SENTENCES else []
-    )
+    plain, further = split_notes(results)
+    has_more = not all(map(ON_METHOD.search, further))
+    return [*cautions, *plain, *(["There are more notes under Data."] if has_more else [])]
+
+
+def split_notes(results: Results) -> tuple[list[str], list[str]]:
+    """Those for the summary, and the rest. How a method was bounded is of no use to most readers."""
+    plain = [note for note in results.notes if not ON_METHOD.search(note)][:MOST_SENTENCES]
+    return plain, [note for note in results.notes if note not in plain]

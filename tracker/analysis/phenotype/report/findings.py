@@ -29,11 +29,11 @@ def telling_features(effects: Effects, strains: list[int], most: int) -> list[in
 
 
 def chosen_partitions(clusters: Clusters) -> list[tuple[Partition, list[str]]]:
-    """Each with the rules that chose it."""
+    """Each with the rules that chose it. Where there are no clusters, the runner-up is noise."""
     choices = {
         "the gap statistic": clusters.k_gap,
         "the jump method": clusters.k_jump,
-        "the jump method's runner-up": clusters.k_jump_runner_up,
+        "the jump method's runner-up": clusters.k_jump_runner_up if clusters.k_jump > 1 else None,
     }
     by_k = {partition.k: partition for partition in clusters.partitions}
     return [

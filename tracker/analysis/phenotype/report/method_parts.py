@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.analysis.pages.parts import Bullets, Chart, Listing, Part
 from tracker.analysis.phenotype.report import charts
-from tracker.analysis.phenotype.report.conclusions import MOST_SENTENCES
+from tracker.analysis.phenotype.report.conclusions import split_notes
 from tracker.analysis.phenotype.report.words import animal_counts, counted, percent, row_counts, with_unit
 from tracker.analysis.phenotype.results import Components, Results, Scalings, Selection
 
@@ -28,7 +28,7 @@ def feature_parts(results: Results) -> list[Part]:
 
 def data_parts(results: Results) -> list[Part]:
     counts = zip(results.strains, row_counts(results), animal_counts(results), strict=True)
-    parts: list[Part] = [Bullets("Further notes", results.notes[MOST_SENTENCES:])]
+    parts: list[Part] = [Bullets("Further notes", split_notes(results)[1])]
     if rows := [(strain, str(recordings), str(animals)) for strain, recordings, animals in counts]:
         parts.append(Listing("Strains", (results.label, "Recordings", "Animals"), rows))
     if results.left_out:

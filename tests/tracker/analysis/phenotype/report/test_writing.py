@@ -3,13 +3,19 @@ import html
 import json
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.report.made_up import made_up
+from tracker.analysis.features.batch import Batch
+from tracker.analysis.phenotype import notes
+from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.phenotype.recordings import notes_on
 from tracker.analysis.phenotype.report import writing
+from tracker.analysis.phenotype.report.conclusions import split_notes
 from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.report.words import number, percent
 from tracker.analysis.phenotype.report.writing import write_report
@@ -59,7 +65,31 @@ def test_an_accuracy_within_chance_claims_nothing(tmp_path):
 
 
 def test_a_handful_of_animals_proves_nothing(tmp_path):
-    assert "too few animals to say" in Report(made_up(STRAINS[:3], each=2), tmp_path).words
+    summary = Report(made_up(STRAINS[:3], each=2), tmp_path).words.partition("</section>")[0]
+    assert "too few animals to say" in summary
+    assert "too few recordings to say whether they form clusters" in summary
+    assert "<strong>" not in summary  # no headline figure
+
+
+def test_notes_on_the_method_stay_out_of_the_summary():
+    clusters = replace(RESULTS.clusters, jump_power=-1, k_gap=int(RESULTS.clusters.ks[-1]))
+    effort = Effort(most_pair_rows=1, most_pair_features=1, most_tested_rows=1)
+    technical = notes.on_clusters(clusters, 24, effort) + notes.on_selection(
+        RESULTS.selection, np.arange(24) % 6, effort
+    )
+    assert len(technical) == 7
+    assert split_notes(replace(RESULTS, notes=(*technical, "A note."))) == (["A note."], technical)
+
+
+def test_doubts_about_files_are_noted():
+    a, b, c = (Path("day", f"{name}.h5") for name in "abc")
+    batch = Batch(Path(), followed=[a], with_other_animal=[b], with_wrong_scale=[c])
+    assert notes_on(batch, dict.fromkeys([a, c], "It is {empty}.")) == [
+        "A stage seems to have followed the worm in a.h5, so speeds on the plate are missing.",
+        "Only the animal seen longest was measured in b.h5: there seem to be others.",
+        "The calibration was wrong for c.h5, so frames with no scale were left out.",
+        "Left out a.h5, c.h5: It is {empty}.",
+    ]
 
 
 def test_programs_get_the_headline_figures(report):
