@@ -8,6 +8,8 @@ from typing import Self
 
 from drivers.errors import InputError
 from drivers.geometry import Vector
+from hardware_sim.settings import SimSettings
+from tracker.api import _with_animal_of
 from tracker.bench.daybook import day_folder
 from tracker.bench.disk_time import disk_time_left_s
 from tracker.bench.run import Phase, Run
@@ -19,7 +21,7 @@ from tracker.finding.found import Box, Found, Point
 from tracker.recording.schema import Event
 from tracker.recording.writer import usual_stored_bytes
 from tracker.settings.checking import changed
-from tracker.settings.plan import Plan
+from tracker.settings.plan import Experiment, Plan
 from tracker.settings.rig import Rig
 
 KEPT_EVENTS = 100
@@ -30,13 +32,14 @@ IN_DOUBT = (State.NO_ORIGIN, State.NOT_CALIBRATED)  # after one slip or a small 
 
 
 class Bench:
-    """Opening moves nothing. open(), close() and next_worm() wait; the rest return at once."""
+    """Opening moves nothing. Only open(), close(), next_worm() and a change of simulated strain wait."""
 
     session: Session  # set by open()
 
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
         self.run: Run | None = None
+        self._given_world = rig.simulator  # with no strain or age that was typed since
         self.events: deque[Event] = deque(maxlen=KEPT_EVENTS)
         self._opened = ExitStack()
         self._is_changing_plate = False
@@ -122,6 +125,8 @@ class Bench:
         state = self.session.status().state
         if state in (State.CAMERA_LOST, State.STAGE_LOST):
             raise InputError(f"Cannot record with the {state}. Check its cable and power.")
+        if self._is_simulated and self._mount_simulated(plan.experiment):
+            state = self.session.status().state
         if state not in STEERING:
             self.find_worm()
         try:
@@ -138,8 +143,8 @@ class Bench:
         if self.can_move:
             with suppress(CancelledError):
                 self.go_to_origin().result()
-        if self.rig.uses_simulator and not self.rig.has_hardware and self._is_at_origin():
-            self._change_simulated_plate()
+        if self._is_simulated and self._is_at_origin():
+            self._change_simulated_plate(changed(self.rig.simulator, seed=self.rig.simulator.seed + 1))
 
     def disk_time_left_s(self, folder: Path, rate_hz: float) -> float:
         devices, run = self.session.devices, self.run
@@ -166,9 +171,23 @@ class Bench:
     def _is_at_origin(self) -> bool:
         return abs(self.session.status().stage_um) < 1
 
-    def _change_simulated_plate(self) -> None:
-        world = self.rig.simulator
-        self.rig = changed(self.rig, simulator=changed(world, seed=world.seed + 1))
+    @property
+    def _is_simulated(self) -> bool:
+        return self.rig.uses_simulator and not self.rig.has_hardware
+
+    def _mount_simulated(self, experiment: Experiment) -> bool:
+        """Tells whether it took another plate to have a worm of this strain and age."""
+        world = _with_animal_of(experiment, changed(self._given_world, seed=self.rig.simulator.seed))
+        if is_other := world.animal() != self.rig.simulator.animal():
+            self._change_simulated_plate(world)
+        return is_other
+
+    def _change_simulated_plate(self, world: SimSettings) -> None:
+        seen = self.session.devices.camera.info
+        camera = self.rig.camera and changed(
+            self.rig.camera, exposure_ms=1000 * seen.exposure_s, gain=seen.gain
+        )
+        self.rig = changed(self.rig, simulator=world, camera=camera)
         self._is_changing_plate = True
         try:
             self._opened.close()
