@@ -24,9 +24,7 @@ ENOUGH_ANIMALS = 10
 FEWEST_TO_TELL = 8  # animals in all; six split perfectly by luck one time in ten
 OFTEN = 0.1  # of a strain's recordings
 MOST_SENTENCES = 10
-ON_METHOD = re.compile(
-    r"^(The (jump|ranking|error curves)|Features were ranked|For each pair)|(clusters|that) were tried"
-)
+ON_METHOD = re.compile(r"jump method|gap statistic|error curves|The ranking|were ranked|were tried")
 
 
 def summary_parts(results: Results) -> list[Part]:
