@@ -8,17 +8,21 @@ from pathlib import Path
 from drivers.clock import SystemClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
-from hardware_sim.settings import OLDEST_DAYS, SimSettings
-from hardware_sim.strains import strain_named
 from tracker.calibrating.procedure import Watch, measure_calibration
 from tracker.capture.recorder import Recorder
 from tracker.capture.session import Session
 from tracker.capture.shot import Snapshot
-from tracker.devices import Devices, footage_devices, rig_devices, rig_stage, with_simulator_calibrated
+from tracker.devices import (
+    Devices,
+    footage_devices,
+    rig_devices,
+    rig_stage,
+    with_animal_of,
+    with_simulator_calibrated,
+)
 from tracker.finding.finder import Method, WormFinder
 from tracker.recording.reader import Summary
 from tracker.recording.schema import Event
-from tracker.settings.age import days_of
 from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed
 from tracker.settings.plan import Experiment, Plan
@@ -126,15 +130,8 @@ def _live_devices(
     all_faults = (*rig.simulator.faults, *([faults] if isinstance(faults, str) else faults))
     rig = changed(rig, simulator=changed(rig.simulator, seed=seed, faults=all_faults))
     if rig.uses_simulator:
-        rig = changed(rig, simulator=_with_animal_of(plan.experiment, rig.simulator))
+        rig = changed(rig, simulator=with_animal_of(plan.experiment, rig.simulator))
     return rig_devices(with_simulator_calibrated(rig), fast=fast)
-
-
-def _with_animal_of(experiment: Experiment, world: SimSettings) -> SimSettings:
-    """The simulator plays the strain and age that were typed, where it can and its own are not set."""
-    days = days_of(experiment.age)
-    typed = {"strain": strain_named(experiment.strain), "age_days": days and min(days, OLDEST_DAYS)}
-    return changed(world, **{key: value for key, value in typed.items() if key not in world.model_fields_set})
 
 
 def _refuse_only_for(what: str, **options: object) -> None:

@@ -23,12 +23,15 @@ from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.zaber import ZaberStage
 from hardware_sim.disk import SimulatedDisk
-from hardware_sim.settings import SimSettings
+from hardware_sim.settings import OLDEST_DAYS, SimSettings
+from hardware_sim.strains import strain_named
 from tracker.bench.kept_port import kept_port
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk
+from tracker.settings.age import days_of
 from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed, checked
+from tracker.settings.plan import Experiment
 from tracker.settings.rig import Rig
 
 if TYPE_CHECKING:
@@ -97,6 +100,13 @@ def footage_devices(path: Path, fps: float | None, um_per_px: float | None) -> D
     calibration = None if um_per_px is None else checked(Calibration, {"um_per_px": um_per_px})
     rig = Rig(calibration=calibration)
     return Devices(FootageCamera(path, clock, fps), FixedStage(clock), clock, rig, is_live=False)
+
+
+def with_animal_of(experiment: Experiment, world: SimSettings) -> SimSettings:
+    """The simulator plays the strain and age that were typed, where it can and its own are not set."""
+    days = days_of(experiment.age)
+    typed = {"strain": strain_named(experiment.strain), "age_days": days and min(days, OLDEST_DAYS)}
+    return changed(world, **{key: value for key, value in typed.items() if key not in world.model_fields_set})
 
 
 def with_simulator_calibrated(rig: Rig) -> Rig:

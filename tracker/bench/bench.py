@@ -9,13 +9,12 @@ from typing import Self
 from drivers.errors import InputError
 from drivers.geometry import Vector
 from hardware_sim.settings import SimSettings
-from tracker.api import _with_animal_of
 from tracker.bench.daybook import day_folder
 from tracker.bench.disk_time import disk_time_left_s
 from tracker.bench.run import Phase, Run
 from tracker.capture.session import Session
 from tracker.capture.status import State
-from tracker.devices import rig_devices, with_simulator_calibrated
+from tracker.devices import rig_devices, with_animal_of, with_simulator_calibrated
 from tracker.finding.finder import WormFinder
 from tracker.finding.found import Box, Found, Point
 from tracker.recording.schema import Event
@@ -177,7 +176,7 @@ class Bench:
 
     def _mount_simulated(self, experiment: Experiment) -> bool:
         """Tells whether it took another plate to have a worm of this strain and age."""
-        world = _with_animal_of(experiment, changed(self._given_world, seed=self.rig.simulator.seed))
+        world = with_animal_of(experiment, changed(self._given_world, seed=self.rig.simulator.seed))
         if is_other := world.animal() != self.rig.simulator.animal():
             self._change_simulated_plate(world)
         return is_other
