@@ -33,7 +33,7 @@ class Model(nn.Module):
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.pose = PoseNetwork(facts.shape)
-            self.behaviour = BehaviourNetwork(facts.shape.blocks, facts.shape.heads)
+            self.behaviour = BehaviourNetwork(facts.shape)
         self.eval()
 
     @property

@@ -20,6 +20,7 @@ class Shape(Settings):
     head_sizes: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(max_length=4)  # hidden, after it
     blocks: int = Field(ge=1, le=8)  # of the transformer
     heads: Literal[1, 2, 4, 8]
+    dropout: float = Field(ge=0, lt=1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Preset:
 
 PAPER = Preset(
     "paper",
-    Shape(height_px=128, width_px=128, channels=64, head_sizes=(256, 128), blocks=1, heads=2),
+    Shape(height_px=128, width_px=128, channels=64, head_sizes=(256, 128), blocks=1, heads=2, dropout=0.1),
     most_steps_read=1_000_000,
     objective="published",
     pose=Schedule(epochs=80, batch=512, learning_rate=1e-3),
@@ -52,12 +53,14 @@ PAPER = Preset(
 )
 SMALL = Preset(
     "small",
-    Shape(height_px=64, width_px=32, channels=16, head_sizes=(), blocks=2, heads=4),
+    Shape(height_px=64, width_px=32, channels=16, head_sizes=(), blocks=2, heads=4, dropout=0),
     most_steps_read=60_000,
     objective="brief",
     pose=Schedule(
         epochs=80, batch=128, learning_rate=8e-3, weight_decay=0.15, warm_up_steps=30, most_steps=1500
     ),
-    behaviour=Schedule(epochs=30, batch=64, learning_rate=2e-3, warm_up_steps=100, most_steps=3000),
+    behaviour=Schedule(
+        epochs=12, batch=64, learning_rate=2e-3, weight_decay=0.1, warm_up_steps=100, most_steps=3000
+    ),
 )
 PRESETS = {preset.name: preset for preset in (SMALL, PAPER)}

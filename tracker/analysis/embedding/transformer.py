@@ -5,21 +5,20 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tracker.analysis.embedding.presets import BEHAVIOUR_SIZE as WIDTH
-from tracker.analysis.embedding.presets import POSE_SIZE
+from tracker.analysis.embedding.presets import POSE_SIZE, Shape
 from tracker.analysis.embedding.steps import VISIBLE, WINDOW
 
-DROPOUT = 0.1
 LEAST_SPREAD = 1e-3  # or a worm that never moved would have its noise blown up
 
 
 class Block(nn.Module):
-    def __init__(self, heads: int) -> None:
+    def __init__(self, heads: int, dropout: float) -> None:
         super().__init__()
         self.heads = heads
         self.query_key_value = nn.Linear(WIDTH, 3 * WIDTH)
-        self.merge = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Dropout(DROPOUT))
+        self.merge = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.Dropout(dropout))
         self.feed_forward = nn.Sequential(
-            nn.Linear(WIDTH, 2 * WIDTH), nn.LeakyReLU(), nn.Linear(2 * WIDTH, WIDTH), nn.Dropout(DROPOUT)
+            nn.Linear(WIDTH, 2 * WIDTH), nn.LeakyReLU(), nn.Linear(2 * WIDTH, WIDTH), nn.Dropout(dropout)
         )
         self.attention_norm, self.output_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
 
@@ -43,21 +42,23 @@ class BehaviourNetwork(nn.Module):
     pose_mean: Tensor
     pose_spread: Tensor
 
-    def __init__(self, blocks: int, heads: int) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.register_buffer("pose_mean", torch.zeros(POSE_SIZE))
         self.register_buffer("pose_spread", torch.ones(()))
         self.widen = nn.Linear(POSE_SIZE + 1, WIDTH)
         self.marks = nn.Parameter(torch.zeros(2, WIDTH))  # of a visible and of a masked step
-        self.blocks = nn.Sequential(*(Block(heads) for _ in range(blocks - 1)))
-        self.last_block = Block(heads)
+        self.blocks = nn.Sequential(*(Block(shape.heads, shape.dropout) for _ in range(shape.blocks - 1)))
+        self.last_block = Block(shape.heads, shape.dropout)
+        output = nn.Linear(WIDTH, POSE_SIZE + 1)
         self.head = nn.Sequential(
-            nn.Linear(WIDTH, WIDTH),
-            nn.LayerNorm(WIDTH),
-            nn.LeakyReLU(),
-            nn.Dropout(DROPOUT),
-            nn.Linear(WIDTH, POSE_SIZE + 1),
+            nn.Linear(WIDTH, WIDTH), nn.LayerNorm(WIDTH), nn.LeakyReLU(), nn.Dropout(shape.dropout), output
         )
+        # Each guess begins from this share of the last visible step, which attention learns slowly to copy.
+        self.carried = nn.Parameter(torch.full((WINDOW - VISIBLE, 1), 0.7))
+        with torch.no_grad():
+            output.weight *= 0.1
+            self.widen.weight[:, POSE_SIZE] *= POSE_SIZE**0.5  # so that the angle starts as loud as the pose
 
     def forward(self, sequences: Tensor) -> Tensor:
         """Behaviour vectors. The network sees 7 steps at once, so it is shown the first 7 and the last 7."""
@@ -73,7 +74,8 @@ class BehaviourNetwork(nn.Module):
     def errors(self, sequences: Tensor) -> Tensor:
         """The mean squared errors of pose and of angle at the masked steps. Their sum is the loss."""
         tokens = self._tokens(sequences)
-        return _errors(self.head(self.last_block(self._states(tokens))[:, VISIBLE:]), tokens)
+        changes = self.head(self.last_block(self._states(tokens))[:, VISIBLE:])
+        return _errors(self.carried * tokens[:, VISIBLE - 1 : VISIBLE] + changes, tokens)
 
     def errors_of_repeating(self, sequences: Tensor) -> Tensor:
         """The same, were the last visible step repeated."""

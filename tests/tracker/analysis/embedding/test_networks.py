@@ -79,7 +79,7 @@ def test_the_pose_network_learns_that_a_mirror_image_is_the_same_pose(tmp_path):
 
 def test_masked_steps_are_hidden_from_the_guess(monkeypatch):
     monkeypatch.setattr(transformer, "_errors", lambda guesses, tokens: guesses)
-    network, sequences = transformer.BehaviourNetwork(2, 4).eval(), waves(3)
+    network, sequences = transformer.BehaviourNetwork(presets.SMALL.shape).eval(), waves(3)
     other_end, other_start = sequences.clone(), sequences.clone()
     other_end[:, 7:], other_start[:, 5] = 9, 9
     assert torch.equal(network.errors(other_end), network.errors(sequences))
@@ -87,7 +87,7 @@ def test_masked_steps_are_hidden_from_the_guess(monkeypatch):
 
 
 def test_a_behaviour_vector_heeds_all_twelve_steps_but_neither_heading_nor_mirror():
-    network, sequence = transformer.BehaviourNetwork(2, 4).eval(), waves(1)
+    network, sequence = transformer.BehaviourNetwork(presets.SMALL.shape).eval(), waves(1)
     turned = transformer.mirrored(sequence + 2 * (torch.arange(65) == 64))
     assert torch.allclose(network(turned), network(sequence), atol=1e-5)
     one_step_changed = sequence + torch.eye(12)[..., None]
@@ -96,7 +96,7 @@ def test_a_behaviour_vector_heeds_all_twelve_steps_but_neither_heading_nor_mirro
 
 def test_the_transformer_learns_to_carry_a_wave_on(tmp_path):
     torch.manual_seed(0)
-    network, sequences, unseen = transformer.BehaviourNetwork(1, 2), waves(320), waves(100)
+    network, sequences, unseen = transformer.BehaviourNetwork(presets.PAPER.shape), waves(320), waves(100)
     schedule = presets.Schedule(epochs=6, batch=16, learning_rate=2e-3)
 
     def loss_of(rows):
