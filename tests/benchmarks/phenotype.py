@@ -188,6 +188,13 @@ def planted(folder):
         report(what, f"gap {gap}, jump {jump} of 14", "all", gap == jump == 14)
         ones = sum(counts(1, size, features, seed)[0] for size in (60, 150) for seed in range(3))
         report(f"One blob of {features} features is 1 by the gap statistic", f"{ones} of 6", "all", ones == 6)
+        stretched = (table_apart([size], features, seed=seed) for size in (24, 100) for seed in range(5))
+        found = [analyse(table, jobs=1, effort=replace(QUICK, starts=500)).clusters for table in stretched]
+        ones, papers = (
+            sum(getattr(one, name) == 1 for one in found) for name in ("k_gap", "k_gap_published")
+        )
+        measured = f"{ones} of 10 (by the paper's reference sets alone, {papers})"
+        report(f"The same, with {features} correlated and skewed features", measured, "all", ones == 10)
 
 
 def unknowns(folder):

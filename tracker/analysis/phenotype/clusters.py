@@ -3,8 +3,10 @@
 from functools import partial
 
 import numpy as np
+from scipy import stats
 from sklearn.metrics import pairwise_distances_argmin
 
+from tracker.analysis.phenotype.clouds import CLOUDS, clouds_like
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.folds import at_most
 from tracker.analysis.phenotype.kmeans import best_partition
@@ -18,6 +20,8 @@ REFERENCE_SETS = 5  # B
 GAP_ERRORS = 3  # a
 JUMP_POWER = -7
 FEWEST_ROWS = 4
+CLOUD_STARTS = 100
+CLOUD_RISK = 0.025  # that chance passes for a cluster, shared among the numbers compared
 
 
 def clusters_of(
@@ -29,11 +33,13 @@ def clusters_of(
     ks = np.arange(1, min(MOST_CLUSTERS, len(values) // 2, len(np.unique(values, axis=0))) + 1)
     sets = range(REFERENCE_SETS + 1)
     found = step.run(
-        [partial(_cluster, values, k, effort.starts, seed, number) for number in sets for k in ks]
+        [partial(_cluster, values, k, effort.starts, seed, number) for number in sets for k in ks.tolist()]
     )
     within = np.reshape([squares for squares, _ in found], (len(sets), len(ks)))
-    within = within.clip(within[0, 0] * 1e-12)  # where each cluster is one point, many times over
     gap, gap_error, k_gap = gap_statistic(within[0], within[1:])
+    k_published = k_gap
+    if k_gap > 1 and (redone := _gap_against_clouds(values, ks, k_gap, effort, seed)):
+        gap, gap_error, k_gap = redone
     power = jump_power(within[1:])
     jump = jumps(within[0], power)
     by_jump = ks[np.argsort(-jump, kind="stable")].tolist()
@@ -54,6 +60,7 @@ def clusters_of(
         k_jump_runner_up=by_jump[1] if len(ks) > 1 else None,
         partitions=tuple(partitions),
         jump_power=power,
+        k_gap_published=k_published,
     )
 
 
@@ -63,6 +70,20 @@ def gap_statistic(within: Floats, within_references: Floats) -> tuple[Floats, Fl
     gap, error = logs.mean(axis=0) - np.log(within), logs.std(axis=0) * np.sqrt(1 + 1 / len(logs))
     is_enough = np.append(gap[:-1] >= (gap - GAP_ERRORS * error)[1:], True)
     return gap, error, int(is_enough.argmax()) + 1
+
+
+def _gap_against_clouds(
+    values: Floats, ks: Ints, k: int, effort: Effort, seed: int
+) -> tuple[Floats, Floats, int] | None:
+    """With the fewest clusters that beat the clouds, and that no more up to k beat. None if that is k."""
+    rng, starts = np.random.default_rng(seed), min(effort.starts, CLOUD_STARTS)
+    sets = [values, *clouds_like(values, rng)]
+    within = np.array([[_best(one, count, starts, rng)[0] for count in ks.tolist()] for one in sets])
+    gap, error, _ = gap_statistic(within[0], within[1:])
+    surely = gap - stats.t.isf(CLOUD_RISK / (k - 1), CLOUDS - 1) * error
+    gap[0] = surely[0] = 0  # the clouds have the rows' spread, but for rounding
+    fewest = int(np.argmax((surely >= 0) & (gap >= surely[:k].max()))) + 1
+    return None if fewest == k else (gap, error, fewest)
 
 
 def jump_power(within_references: Floats) -> float:
@@ -86,9 +107,15 @@ def _cluster(values: Floats, k: int, starts: int, seed: int, set_number: int) ->
     if set_number:
         rng = np.random.default_rng([seed, set_number])
         values = rng.uniform(values.min(axis=0), values.max(axis=0), values.shape)
-    clusters = best_partition(values, k, starts if k > 1 else 1, np.random.default_rng([seed, set_number, k]))
-    clusters = np.unique(clusters, return_inverse=True)[1]
-    return float(((values - means_of(values, clusters)[clusters]) ** 2).sum()), clusters
+    return _best(values, k, starts, np.random.default_rng([seed, set_number, k]))
+
+
+def _best(values: Floats, k: int, starts: int, rng: np.random.Generator) -> tuple[float, Ints]:
+    """The sum of squares within the clusters, and each row's cluster."""
+    clusters = np.unique(best_partition(values, k, starts if k > 1 else 1, rng), return_inverse=True)[1]
+    within = ((values - means_of(values, clusters)[clusters]) ** 2).sum()
+    least = 1e-12 * (values**2).sum()  # where each cluster is one point, many times over
+    return float(max(within, least)), clusters
 
 
 def _partition(k: int, clusters: Ints, scores: Floats, strains: Ints) -> Partition:

@@ -79,7 +79,7 @@ def _useful_features(values: Floats, features: Sequence[str]) -> tuple[NDArray[n
     present = (~np.isnan(values)).sum(axis=0)
     is_useful = np.isfinite(FeatureScaler().fit(values).spreads_) if len(values) > 1 else present > 0
     reasons = ("it has no values", "it has only one value", "it is the same in every row")
-    return is_useful, {features[f]: reasons[min(present[f], 2)] for f in np.flatnonzero(~is_useful)}
+    return is_useful, {features[f]: reasons[min(present[f], 2)] for f in np.flatnonzero(~is_useful).tolist()}
 
 
 def _numbered(keys: np.ndarray) -> Ints:

@@ -8,6 +8,7 @@ from scipy import stats
 
 from drivers.errors import InputError
 from tracker.analysis.phenotype.cohort import Cohort, some
+from tracker.analysis.phenotype.folds import batch_strains
 from tracker.analysis.phenotype.results import Effects, Floats
 from tracker.analysis.phenotype.scaling import ROUNDING
 
@@ -26,7 +27,7 @@ def control_of(cohort: Cohort, name: str | None) -> tuple[int | None, list[str]]
         raise InputError(f"The table has no strain '{name}' to be the control. {known}")
     if len(names) < 2:
         return None, []
-    sizes = np.bincount(np.unique(np.c_[cohort.strains, cohort.animals][cohort.is_labelled], axis=0)[:, 0])
+    sizes = np.bincount(batch_strains(cohort.strains[cohort.is_labelled], cohort.animals[cohort.is_labelled]))
     largest_first = np.argsort(-sizes, kind="stable").tolist()
     for pattern in USUAL_CONTROLS:
         for number in largest_first:

@@ -11,19 +11,25 @@ FOLDS = 10
 def draw_folds(strains: Ints, groups: Ints, trials: int, rng: np.random.Generator) -> Ints:
     """Rows × trials: each row's fold. With ten groups or fewer, each group is a fold.
 
-    The groups are shuffled, sorted by strain and dealt out like cards. StratifiedGroupKFold does the like,
-    but takes longer over one trial than a whole error curve takes over fifty.
+    The groups are shuffled, sorted by their rarest strain and dealt out like cards. StratifiedGroupKFold
+    does the like, but takes longer over one trial than a whole error curve takes over fifty.
     """
-    _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
-    keys = strains[first_rows, None] + rng.random((len(first_rows), trials))
+    group_of_row = np.unique(groups, return_inverse=True)[1]
+    rarest_first = np.argsort(np.bincount(batch_strains(strains, group_of_row))[strains], kind="stable")
+    rows = rarest_first[np.unique(group_of_row[rarest_first], return_index=True)[1]]
+    keys = strains[rows, None] + rng.random((len(rows), trials))
     places: Ints = keys.argsort(axis=0).argsort(axis=0)
     return (places % FOLDS)[group_of_row]
 
 
 def can_be_tested(strains: Ints, groups: Ints) -> NDArray[np.bool_]:
     """The rows whose strain is still there to learn from when their own group is held out."""
-    strain_of_each_group = np.unique(np.c_[strains, groups], axis=0)[:, 0]
-    return np.bincount(strain_of_each_group)[strains] > 1
+    return np.bincount(batch_strains(strains, groups))[strains] > 1
+
+
+def batch_strains(strains: Ints, groups: Ints) -> Ints:
+    """The strain of each batch, which is one strain's rows in one group."""
+    return np.asarray(np.unique(np.c_[strains, groups], axis=0)[:, 0])
 
 
 def at_most(count: int, indices: Ints, rng: np.random.Generator) -> Ints:

@@ -1,5 +1,6 @@
 """Distances to the strains' centres, in units of how animals vary within a strain."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -58,9 +59,13 @@ class Metric:
         return _spectrum(self.centres - self.centres.mean(axis=0))
 
 
-def pooled_variances(residuals: Floats, strain_count: int) -> Floats:
+def pooled_variances(
+    residuals: Floats, strain_count: int, average: Callable[[Floats], float] = np.mean
+) -> Floats:
     freedom, squares = max(len(residuals) - strain_count, 1), (residuals**2).sum(axis=0)
-    return np.asarray((squares + BORROWED_ROWS * squares.mean() / freedom) / (freedom + BORROWED_ROWS) + TINY)
+    return np.asarray(
+        (squares + BORROWED_ROWS * average(squares) / freedom) / (freedom + BORROWED_ROWS) + TINY
+    )
 
 
 def means_of(values: Floats, classes: Ints) -> Floats:

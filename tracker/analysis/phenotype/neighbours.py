@@ -32,7 +32,8 @@ def counts_up_to(features: int) -> Ints:
 
 def neighbours_strains(values: Floats, strains: Ints, counts: Ints, trials: Trials) -> NDArray[np.int16]:
     """Tested rows × counts × trials: the strain of the nearest row in another fold, on the first columns."""
-    columns, counts, folds, tested = map(np.ascontiguousarray, (values.T, counts, *trials))
+    columns = np.ascontiguousarray(values.T)
+    counts, folds, tested = map(np.ascontiguousarray, (counts, *trials))
     found = np.empty((len(tested), len(counts), folds.shape[1]), np.int16)
     # Rows that share a fold in every trial are ruled out once, not in each search.
     companions = np.unique(folds, axis=0, return_inverse=True)[1].ravel()

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tracker.analysis.phenotype.clusters import FEWEST_ROWS, JUMP_POWER, MOST_CLUSTERS
+from tracker.analysis.phenotype.clusters import FEWEST_ROWS, GAP_ERRORS, JUMP_POWER, MOST_CLUSTERS
 from tracker.analysis.phenotype.cohort import Cohort, some
 from tracker.analysis.phenotype.effort import Effort
+from tracker.analysis.phenotype.folds import batch_strains
 from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Ints, Selection
 from tracker.analysis.tables.table import Table
 
@@ -32,14 +33,14 @@ def on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> list[s
         )
     if len(kept) < 2:
         return [*notes, "Fewer than two strains can be tested, so there are no accuracies."]
-    animals = np.bincount(np.unique(np.c_[cohort.strains, cohort.animals][tested], axis=0)[:, 0])
+    animals = np.bincount(batch_strains(cohort.strains[tested], cohort.animals[tested]))
     if few := [names[strain] for strain in sorted(kept) if animals[strain] < FEW_ANIMALS]:
         notes.append(f"Figures for strains with fewer than {FEW_ANIMALS} animals are rough: {some(few)}.")
     return notes
 
 
 def on_days(table: Table, cohort: Cohort) -> list[str]:
-    if table.group_column or "day" not in table.details:
+    if "day" not in table.details:
         return []
     strains, days = cohort.strains.tolist(), table.details["day"][cohort.rows].tolist()
     visits = {(day, strain) for day, strain in zip(days, strains, strict=True) if day and strain != NO_STRAIN}
@@ -91,9 +92,29 @@ def on_clusters(clusters: Clusters | None, rows: int, effort: Effort) -> list[st
             f"The jump method used the power {clusters.jump_power:.2g}. With so few rows or features, the "
             f"paper's {JUMP_POWER} tends to pick the most clusters, whatever the data."
         )
+    notes += _on_the_gap(clusters)
     if most in (clusters.k_gap, clusters.k_jump):
         notes.append(
             f"{most} is the most clusters that were tried, so choosing it means either that many or more, "
             "or that the rows form no clear clusters."
         )
+    return notes
+
+
+def _on_the_gap(clusters: Clusters) -> list[str]:
+    k, later = clusters.k_gap, clusters.k_jump
+    notes = []
+    if clusters.k_gap_published not in (None, k):
+        notes.append(
+            f"Against the paper's random data, the gap statistic gives {clusters.k_gap_published} clusters, "
+            "but that also counts slices of a cluster that is stretched along correlated features. The count "
+            f"of {k} and the gap curve are against random data with this table's correlations."
+        )
+    if later > k and (clusters.gap - GAP_ERRORS * clusters.gap_error)[later - 1] > clusters.gap[k - 1]:
+        notes.append(
+            f"The gap statistic stops at {k}, but is clearly higher at {later}, which the "
+            f"jump method chooses. Look at the {later} clusters too."
+        )
+    if lone := int((np.bincount(clusters.partitions[k - 1].cluster_of_row) == 1).sum()):
+        notes.append(f"Of the gap statistic's {k} clusters, {lone} may be outliers: each is a single row.")
     return notes

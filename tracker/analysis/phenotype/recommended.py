@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tracker.analysis.phenotype.folds import at_most, draw_folds
+from tracker.analysis.phenotype.folds import at_most, batch_strains, draw_folds
 from tracker.analysis.phenotype.metric import Metric
 from tracker.analysis.phenotype.results import Floats, Ints
 from tracker.analysis.phenotype.scaling import FeatureScaler, TakesMissing
@@ -39,8 +39,9 @@ class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: i
         self.scaler_ = FeatureScaler("robust").fit(values)
         scaled = self.scaler_.transform(values)
         self.metric_ = Metric(scaled, strains, is_weighted=True)
-        self.log_priors_ = np.log(_evened(self.metric_.sizes))
-        groups = np.arange(len(values)) if groups is None else np.asarray(groups)
+        groups = np.arange(len(values)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        batch_rows = len(values) / len(batch_strains(strains, groups))
+        self.log_priors_ = np.log(_evened(self.metric_.sizes, batch_rows))
         self.sharpness_ = self._best_sharpness(scaled, strains, groups)
         return self
 
@@ -75,11 +76,12 @@ class StrainClassifier(TakesMissing, ClassifierMixin, BaseEstimator):  # type: i
         return float(SHARPNESSES[fits.argmax()])
 
 
-def _evened(sizes: Ints) -> Floats:
+def _evened(sizes: Ints, batch_rows: float) -> Floats:
     """Strains count as equally common, except as far as their sizes differ by more than chance would give.
 
-    Otherwise holding an animal out would count against its own strain.
+    Otherwise holding a group out would count against its own strain. Rows come `batch_rows` at a time.
     """
     mean = sizes.mean()
-    kept = 1 - mean / max(sizes.var(), mean)
+    by_chance = mean * batch_rows
+    kept = 1 - by_chance / max(sizes.var(), by_chance)
     return np.asarray(mean + kept * (sizes - mean))

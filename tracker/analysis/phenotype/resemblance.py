@@ -37,7 +37,8 @@ def compare(
     is_varied = np.fmax.reduce(reference.values) > np.fmin.reduce(reference.values)
     is_present = ~np.isnan(values) & is_varied
     is_shared = is_present.any(axis=0)
-    found, by_columns = {}, _by_columns(is_present, max(MOST_MODEL_VALUES // reference.values.size, 5))
+    found: dict[int, tuple[Match, ...]] = {}
+    by_columns = _by_columns(is_present, max(MOST_MODEL_VALUES // reference.values.size, 5))
     for done, (columns, members) in enumerate(by_columns.items()):
         step.tell(done / len(by_columns))
         matches = _matches(values[members][:, columns], reference, list(columns), seed)

@@ -63,7 +63,7 @@ class Accuracy:
     """From nested cross-validation: no step has seen the animal that it is tested on."""
 
     accuracy: float  # the share of rows named rightly
-    interval: tuple[float, float]  # 95%, from the number of animals
+    interval: tuple[float, float]  # 95%, from the number of animals, or of each strain's groups
     balanced: float  # the mean of the strains' own accuracies
     confusion: Floats  # as in `Selection`
     predicted: Ints  # for each row, the strain most often given to it; NO_STRAIN if it was not tested
@@ -103,6 +103,9 @@ class Clusters:
     k_jump_runner_up: int | None
     partitions: tuple[Partition, ...]
     jump_power: float = -7  # nearer to 0 for a table with few rows or features
+    # By the paper's reference sets. Where clouds with the table's correlations bear out fewer clusters,
+    # `gap`, `gap_error` and `k_gap` are against those clouds.
+    k_gap_published: int | None = None
 
 
 @dataclass(frozen=True)

@@ -72,4 +72,5 @@ def _medians(values: Floats) -> Floats:
     """As np.nanmedian, but much quicker, and 0 for an empty column."""
     rising, present = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
     columns = np.arange(values.shape[1])
-    return np.nan_to_num(rising[(present - 1) // 2, columns] / 2 + rising[present // 2, columns] / 2)
+    medians: Floats = rising[(present - 1) // 2, columns] / 2 + rising[present // 2, columns] / 2
+    return np.nan_to_num(medians)

@@ -1,7 +1,5 @@
 """Whether an animal is like a known strain at all, judged against known animals that were held out."""
 
-import math
-
 import numpy as np
 from scipy import stats
 
@@ -10,28 +8,30 @@ from tracker.analysis.phenotype.metric import TINY, Metric, means_of, pooled_var
 from tracker.analysis.phenotype.results import Floats, Ints
 from tracker.analysis.phenotype.scaling import FeatureScaler
 
-KINDS = 3  # of distance
+PLACES = np.array([1, 3, 10])  # among the features, from the one that differs most
+KINDS = 2 + len(PLACES)  # of distance
 BORROWED_ROWS = 5  # a strain's usual distance leans on that of all strains by this many rows
-EXTREME_SHARE = 0.015  # of the features: fewer odd ones than this may be slips of measurement
 NEARLY_NORMAL = 2 / 3  # a distance to this power (Wilson & Hilferty 1931)
 
 
 class Distances:
-    """Three from a strain, for three ways of being unlike it.
+    """From a strain, for several ways of being unlike it.
 
-    One is over all features. One is over the few that differ most, which the many would drown. One is
-    along the directions in which the known strains differ, for an animal that lies between them.
+    One is over all features. One is along the directions in which the known strains differ, for an animal
+    that lies between them. The rest are in single features, which the many would drown. Those are not
+    squashed by the sigmoid, and a feature counts for less if it has wild values among the known animals.
     """
 
     def __init__(self, values: Floats, strains: Ints) -> None:
         self._scaler = FeatureScaler("robust").fit(values)
-        scaled, unbounded = self._scaler.transform(values), np.arcsinh(self._scaler.z_scores(values))
+        scaled, unbounded = self._scaler.transform(values), self._scaler.z_scores(values)
         self._metric = Metric(scaled, strains, is_weighted=False)
         self._means, self._unbounded_means = means_of(scaled, strains), means_of(unbounded, strains)
-        self._variances = pooled_variances(unbounded - self._unbounded_means[strains], len(self._means))
+        residuals = unbounded - self._unbounded_means[strains]
+        self._variances = pooled_variances(residuals, len(self._means), np.median)
 
     def of(self, values: Floats, strains: Ints) -> Floats:
-        """Rows × 3, each from the strain given for it. A missing value is taken to be usual for that."""
+        """Rows × kinds, each from the strain given for it. A missing value is taken to be usual for that."""
         is_missing, metric = np.isnan(values), self._metric
         scaled = np.where(is_missing, self._means[strains], self._scaler.transform(values))
         residuals = metric.whiten(scaled) - metric.centres[strains]
@@ -40,10 +40,10 @@ class Distances:
         overall = (residuals**2).sum(axis=1) / (metric.noise + TINY) / present / inflation
         strengths, axes = metric.spread_of_centres
         between = ((residuals @ axes) ** 2).sum(axis=1) / (strengths.sum() / len(metric.centres) + TINY)
-        differences = np.arcsinh(self._scaler.z_scores(values)) - self._unbounded_means[strains]
+        differences = self._scaler.z_scores(values) - self._unbounded_means[strains]
         squares = np.sort(np.where(is_missing, 0, differences**2 / self._variances), axis=1)
-        extreme = squares[:, -math.ceil(EXTREME_SHARE * values.shape[1])] / inflation
-        return np.asarray(np.sqrt(np.c_[overall, extreme, between] + TINY))
+        extremes = np.sqrt(squares[:, -PLACES.clip(max=values.shape[1])] / inflation[:, None] + TINY)
+        return np.asarray(np.c_[np.sqrt(np.c_[overall, between] + TINY), np.arcsinh(extremes)])
 
 
 class Typicality:
@@ -75,16 +75,15 @@ class Typicality:
         oddness, count = self._oddness(ratios), self._animal_count
         shares = (1 + self._as_odd[np.searchsorted(self._rising, oddness - 1e-9)]) / (count + 1)
         tails = KINDS * stats.t.sf(oddness / np.sqrt(1 + 1 / count), max(count - 1, 1))
-        return ratios[..., 0], np.where(oddness > self._rising[-1], np.minimum(shares, tails), shares).clip(
-            0, 1
-        )
+        typicalities = np.where(oddness > self._rising[-1], np.minimum(shares, tails), shares)
+        return ratios[..., 0], typicalities.clip(0, 1)
 
     def _oddness(self, ratios: Floats) -> Floats:
         return np.asarray(((ratios**NEARLY_NORMAL - self._centre) / self._spread).max(axis=-1))
 
 
 def _held_out_distances(values: Floats, strains: Ints, groups: Ints, seed: int) -> Floats:
-    """Rows × 3, each from its own strain; NaN where the rest of the strain was held out with it."""
+    """Rows × kinds, each from its own strain; NaN where the rest of the strain was held out with it."""
     folds = draw_folds(strains, groups, 1, np.random.default_rng(seed))[:, 0]
     distances = np.full((len(values), KINDS), np.nan)
     for fold in np.unique(folds):

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from tracker.analysis.phenotype.cohort import Cohort
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.folds import FOLDS, draw_folds
+from tracker.analysis.phenotype.folds import FOLDS, batch_strains, draw_folds
 from tracker.analysis.phenotype.neighbours import confusion_of, tally
 from tracker.analysis.phenotype.published import PublishedClassifier
 from tracker.analysis.phenotype.recommended import DESCRIPTION, StrainClassifier
@@ -64,7 +64,7 @@ def _accuracy(cohort: Cohort, rows: Ints, predicted: Ints) -> Accuracy:
     commonest[rows] = tally(np.arange(len(rows))[:, None], predicted, (len(rows), strain_count)).argmax(
         axis=1
     )
-    animals = len(np.unique(cohort.animals[rows]))
-    low, high = binomtest(round(accuracy * animals), animals).proportion_ci(method="wilson")
+    batches = len(batch_strains(truth, cohort.groups[rows]))  # the rows of one tend to be right together
+    low, high = binomtest(round(accuracy * batches), batches).proportion_ci(method="wilson")
     interval = min(float(low), accuracy), max(float(high), accuracy)
     return Accuracy(accuracy, interval, float(np.nanmean(confusion.diagonal())), confusion, commonest)

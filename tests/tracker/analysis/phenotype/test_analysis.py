@@ -95,7 +95,7 @@ def test_useless_columns_and_rows_change_nothing():
 
 @pytest.mark.parametrize(("days", "is_noted"), [("1123", True), ("1212", False), ("1111", False)])
 def test_strains_recorded_on_days_of_their_own_are_noted(days, is_noted):
-    table = replace(table_apart([2, 2], 3), details={"day": np.array(list(days))})
+    table = replace(table_apart([2, 2], 3), details={"day": np.array(list(days))}, group_column="day")
     assert bool(on_days(table, cohort_of(table))) == is_noted
 
 

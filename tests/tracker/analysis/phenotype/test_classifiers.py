@@ -10,6 +10,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from tests.tracker.analysis.phenotype.cohorts import QUICK, strains_apart, table_apart
 from tracker.analysis.phenotype.analysis import analyse
+from tracker.analysis.phenotype.folds import draw_folds
 from tracker.analysis.phenotype.metric import _ledoit_wolf
 from tracker.analysis.phenotype.published import PublishedClassifier
 from tracker.analysis.phenotype.recommended import StrainClassifier
@@ -68,15 +69,16 @@ def test_they_are_estimators_that_take_names_and_missing_values(classifier):
 
 
 def test_only_a_real_difference_in_numbers_favours_a_strain():
-    def chances(sizes):
+    def chances(sizes, groups=None):
         return (
             StrainClassifier()
-            .fit(np.zeros((sum(sizes), 3)), np.repeat([0, 1], sizes))
+            .fit(np.zeros((sum(sizes), 3)), np.repeat([0, 1], sizes), groups)
             .predict_proba([[0] * 3])[0]
         )
 
     assert chances([5, 4]) == pytest.approx([0.5, 0.5])
     assert chances([90, 10]) == pytest.approx([0.9, 0.1], abs=0.02)
+    assert chances([24, 12], np.arange(36) // 12) == pytest.approx([0.5, 0.5])  # one day was held out
 
 
 def test_selection_flatters_noise_but_nested_validation_does_not():
@@ -123,3 +125,11 @@ def test_an_animal_that_spans_two_days_joins_them():
         replace(table, groups=days, animals=animals, group_column="day"), effort=QUICK
     ).validation
     assert (tested.folds, tested.kept_together) == (3, "day")
+    assert np.ptp(tested.recommended.interval) > 0.5  # as for two strains on three days, not for 15 animals
+
+
+def test_a_strains_days_go_to_different_folds_though_the_control_comes_first():
+    days = np.repeat(np.arange(20), 2)
+    strains = np.where(np.arange(40) % 2, 1 + days % 10, 0)
+    folds = draw_folds(strains, days, 20, np.random.default_rng(0))
+    assert (folds[:20] != folds[20:]).all()

@@ -5,10 +5,11 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
-from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs
+from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, table_apart
 from tracker.analysis.phenotype.analysis import analyse
 from tracker.analysis.phenotype.clusters import gap_statistic, jump_power, jumps
 from tracker.analysis.phenotype.kmeans import best_partition
+from tracker.analysis.tables.table import table_of
 
 
 @pytest.mark.parametrize("k", [2, 5, 10])
@@ -34,6 +35,29 @@ def test_planted_clusters_are_found(k, size, features):
 def test_one_blob_is_one_cluster(features):
     clusters = analyse(blobs(1, 80, features), effort=QUICK).clusters
     assert (clusters.k_gap, clusters.k_jump) == (1, 1)
+
+
+def test_one_blob_of_correlated_and_skewed_features_is_one_cluster():
+    results = analyse(replace(table_apart([40], 100), labels=None), effort=QUICK)
+    assert results.clusters.k_gap == 1 < results.clusters.k_gap_published
+    assert f"gives {results.clusters.k_gap_published} clusters" in " ".join(results.notes)
+
+
+def test_stretched_clusters_are_not_counted_twice():
+    clusters = analyse(replace(table_apart([25] * 3, 253, 3), labels=None), effort=QUICK).clusters
+    assert clusters.k_gap == 3 < clusters.k_gap_published
+
+
+def test_a_gap_that_stops_early_is_noted():
+    corners = np.repeat([[0, 0], [0, 12], [12, 0], [12, 12]], 12, axis=0)
+    results = analyse(table_of(corners + blobs(1, 48, 2).values), effort=QUICK)
+    assert "stops at 1, but is clearly higher at 4" in " ".join(results.notes)
+
+
+def test_a_cluster_of_one_row_is_noted():
+    table = blobs(1, 20, 100)
+    table.values[0] += 20
+    assert "2 clusters, 1 may be outliers" in " ".join(analyse(table, effort=QUICK).notes)
 
 
 def test_the_gap_takes_the_first_k_within_three_errors():

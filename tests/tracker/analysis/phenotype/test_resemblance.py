@@ -39,12 +39,13 @@ def test_matches_are_ranked_and_typicality_is_calibrated():
     assert np.median([one.matches[0].distance for one in found]) == pytest.approx(1, abs=0.1)
 
 
-def test_a_strain_that_differs_in_few_features_is_refused():
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_strain_that_differs_in_few_features_is_refused(count):
     table = table_apart([30, 30], 253, untidy=False)
     taught = np.arange(60) % 30 < 20
     new = rows_of(table, ~taught)
-    new.values[:, :5] += 12
-    assert (verdicts(new, reference_of(cohort_of(rows_of(table, taught)))) == "none").mean() > 0.9
+    new.values[:, :count] += 12
+    assert (verdicts(new, reference_of(cohort_of(rows_of(table, taught)))) == "none").all()
 
 
 def test_one_strain_is_a_reference_too():
