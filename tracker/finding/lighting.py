@@ -80,19 +80,21 @@ def even_out(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False
     What lies along the image's edge is taken to go on beyond it, unless the body is known to be `at_edge`.
     """
     if bright:  # scattered light adds to the background, where absorption multiplies it
-        background = _background(pixels, width_px, bright, at_edge)
+        background = background_of(pixels, width_px, bright, at_edge)
         brightest = max(int(pixels.max()), DIMMEST_LIGHT)
         return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(pixels, background), alpha=255 / brightest))
-    background = _background(pixels, width_px, bright, at_edge=False)
+    # The shading is judged without `at_edge`, which would fill in a vignette's dark rim as if it were a body.
+    background = background_of(pixels, width_px, bright, at_edge=False)
     if (shading := _steep_shading(background, width_px)) is not None:
         pixels = cast(Bytes, cv2.divide(pixels, shading, scale=LEVELLED_GREY, dtype=cv2.CV_8U))
     if at_edge or shading is not None:
-        background = _background(pixels, width_px, bright, at_edge)
+        background = background_of(pixels, width_px, bright, at_edge)
     light = cv2.max(background, (DIMMEST_LIGHT,))
     return cast(Bytes, cv2.divide(cv2.subtract(background, pixels), light, scale=255))
 
 
-def _background(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -> Bytes:
+def background_of(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -> Bytes:
+    """The agar with no body and no tracks on it. `even_out` says how."""
     thin, thick = odd(width_px), odd(THICKEST_WIDTHS * width_px)
     toward, away = (cv2.dilate, cv2.erode) if bright else (cv2.erode, cv2.dilate)
     rows, columns = pixels.shape

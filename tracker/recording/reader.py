@@ -101,9 +101,8 @@ class _Finished:
             for time_s, kind, message, is_fault in zip(*columns, strict=True)
         )
 
-    def read(self, offset_bytes: int, size_bytes: int) -> bytes:
-        data: bytes = self._log[offset_bytes : offset_bytes + size_bytes].tobytes()
-        return data
+    def read(self, offset_bytes: int, size_bytes: int) -> memoryview:
+        return memoryview(self._log[offset_bytes : offset_bytes + size_bytes])
 
 
 class _Group(Mapping[str, Any]):

@@ -18,5 +18,9 @@ def compiled(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Called only from compiled code, and so quicker to compile. Python cannot call it."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    """Called only from compiled code, and so quicker to compile. Python cannot call it.
+
+    It counts no references, which is slow, so it can neither make an array nor return one.
+    """
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))

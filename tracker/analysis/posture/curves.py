@@ -72,7 +72,7 @@ def resampled(line: Points) -> Points:
     return result
 
 
-@inner
+@compiled
 def evened(values: Reals, line: Points) -> Reals:
     """Values at the points of a line, carried over to those of the line resampled."""
     result, spacing = values.copy(), length_of(line) / (POINTS - 1)

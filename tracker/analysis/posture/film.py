@@ -14,7 +14,7 @@ from tracker.analysis.track import Flags, Points, Reals
 
 LOOK_FRAMES = 600  # the look is measured anew after this many, since a worm grows and a lamp drifts
 LOOK_SAMPLES = 5
-BATCH = 6  # crops that go through each step together, which keeps its code in the processor's cache
+BATCH = 12  # crops that go through each step together, which keeps its code in the processor's cache
 
 
 @dataclass(frozen=True)

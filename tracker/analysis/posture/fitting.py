@@ -5,8 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tracker.analysis.posture.curves import length_of, resampled
+from tracker.analysis.posture.curves import length_of, resampled, smoothed, smoother_for
 from tracker.analysis.posture.outline import corners_of, depths_in
+from tracker.analysis.posture.ring import Slide, slide_round
 from tracker.analysis.posture.search import chains_from
 from tracker.analysis.posture.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.tracing import Sight
@@ -25,6 +26,8 @@ LENGTH_SHARE, BRIGHTNESS_SHARE = 0.03, 0.07  # that cost a half
 HIDDEN_BRIGHTNESS = 0.3  # the most that a point can be off, since it may lie on another part
 HOPELESS_COST = 14  # more than the best; its grey levels and its neighbours will not make that up
 WIDTH_SHARE = 0.2  # a width that is further from the usual is of two things together
+# How far a ring may lie from where its brightness puts it, and how far it may be slid to get there.
+ANCHORED_POINTS, FURTHEST_SLIDE_POINTS = 1.5, 6.5
 THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
 
 
@@ -37,7 +40,7 @@ class Fit(NamedTuple):
     cost: float
     misfit: float  # the area in which it and the mask differ, as a share of the body's
     is_touching: bool
-    shows_a_tip: bool  # without one, the body could lie anywhere round its coil
+    is_anchored: bool  # by a tip that shows, or by its brightness; else it could lie anywhere round its coil
 
 
 class _Place(NamedTuple):
@@ -87,7 +90,7 @@ class Fitter:
         lines = [settled(self._depths, outline, start, self._length, radii) for start in starts]
         placed = [self._placed(lines[index]) for index in _distinct(lines, self._length / 3)]
         least = min((place.cost for place in placed), default=0)
-        fits = [self._judged(place) for place in placed if place.cost < least + HOPELESS_COST]
+        fits = [self._anchored(place) for place in placed if place.cost < least + HOPELESS_COST]
         return sorted(fits, key=lambda fit: fit.cost)
 
     def _chains(self) -> list[Points]:
@@ -120,14 +123,23 @@ class Fitter:
         share = (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0)
         return _Place(line, cost, share, under, centroid, shows)
 
-    def _judged(self, place: _Place) -> Fit:
+    def _anchored(self, place: _Place) -> Fit:
+        """A ring is slid to where its brightness puts it. Its mask fits about as well anywhere round."""
+        fit, slide = self._judged(place)
+        if slide and ANCHORED_POINTS < slide.points <= FURTHEST_SLIDE_POINTS:
+            slid = self._placed(resampled(smoothed(slide.line, smoother_for(self._length))))
+            fit, _ = self._judged(slid._replace(cost=place.cost, shows=place.shows))
+        return fit
+
+    def _judged(self, place: _Place) -> tuple[Fit, Slide | None]:
         """By the crop's grey levels too."""
         body, line_px = self._body, place.line * self._step_px + self._origin_px
         measured_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
         profile = brightness * (POINTS / (brightness.sum() + 1e-9))
         paleness = np.minimum(abs(profile - body.brightness), HIDDEN_BRIGHTNESS)[1:-1]
         is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
-        return Fit(
+        slide = None if any(place.shows) else slide_round(place.line, brightness, body.brightness)
+        fit = Fit(
             _drawn_out(line_px, tips_px, place.shows, body),
             np.where(is_free, measured_px, body.width_px),
             brightness,
@@ -136,8 +148,9 @@ class Fitter:
             place.cost + float(paleness @ paleness) / POINTS / BRIGHTNESS_SHARE**2 / 2,
             place.misfit,
             touches_itself(place.line, self._radii),
-            any(place.shows),
+            any(place.shows) or (slide is not None and slide.points <= ANCHORED_POINTS),
         )
+        return fit, slide
 
 
 def _drawn_out(line_px: Points, tips_px: tuple[complex, complex], shows: list[bool], body: Body) -> Points:

@@ -23,11 +23,12 @@ def following(before: Points, after: Points, gap_s: float) -> tuple[float, float
     costs, best = np.empty(2 * reach + 1), 0
     for index in range(2 * reach + 1):
         slide = index - reach
-        total, squares, count = 0j, 0.0, 0
-        for i in range(max(-slide, 0), POINTS - max(slide, 0)):
-            change = after[i + slide] - before[i]
-            total, squares, count = total + change, squares + change.real**2 + change.imag**2, count + 1
-        variance = squares / count - (total.real**2 + total.imag**2) / count**2
+        first, count = max(-slide, 0), POINTS - abs(slide)
+        x = y = squares = 0.0
+        for i in range(count):
+            change = after[np.uint64(first + slide) + np.uint64(i)] - before[np.uint64(first) + np.uint64(i)]
+            x, y, squares = x + change.real, y + change.imag, squares + change.real**2 + change.imag**2
+        variance = squares / count - (x * x + y * y) / count**2
         costs[index] = variance / stray**2 + (slide / usual_slide) ** 2 / 2
         if costs[index] < costs[best]:
             best = index

@@ -13,7 +13,7 @@ from tracker.analysis.posture.holes import fill_false_holes
 from tracker.analysis.posture.pixels import likeliest_piece
 from tracker.finding import segment
 from tracker.finding.found import Box, Bytes
-from tracker.finding.lighting import _background, shrink, square
+from tracker.finding.lighting import background_of, shrink, square
 from tracker.finding.shape import pieces, ribbon
 from tracker.finding.window import step_for
 
@@ -58,7 +58,7 @@ def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Byt
         corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
         agar = np.full_like(grey, corners.min() if bright else corners.max())
     else:
-        agar = _background(grey, width_px / step_px, bright, at_edge=True)
+        agar = background_of(grey, width_px / step_px, bright, at_edge=True)
     if bright:  # scattered light adds to the agar's, where absorption multiplies it
         return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / max(int(grey.max()), 1)))
     return cast(Bytes, cv2.divide(cv2.subtract(agar, grey), agar, scale=255))

@@ -20,7 +20,7 @@ Progress = Callable[[float], None]
 TRACING_SHARE = 0.8  # of the work
 REPORT_FRAMES = 50
 LONGEST_STRETCH = 500  # of frames whose possible midlines are held at once
-# Each makes the confidence a half: a poor fit, a close rival, and a time since or until a tip shows.
+# Each makes the confidence a half: a poor fit, a close rival, and a time since or until it is anchored.
 WORST_MISFIT, LEAST_MARGIN, LONGEST_ADRIFT_S = 0.14, 1.0, 0.45
 CLEAR_WIDTH_PX = 7  # the outline of a narrower worm says less than its costs claim
 WRONG_WAY_COST = 4  # of taking a known head for the tail
@@ -112,13 +112,13 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
             options[row] = Options(film.time_s[row], [line, line[::-1].copy()], [0, cost])
     rows = sorted(options)
     choices = dict(zip(rows, choose([options[row] for row in rows]), strict=True))
-    with_tip_s = film.time_s[
-        [row for row in rows if row not in fits or fits[row][choices[row][0]].shows_a_tip]
+    anchored_s = film.time_s[
+        [row for row in rows if row not in fits or fits[row][choices[row][0]].is_anchored]
     ]
     for row, found in fits.items():
         best, margin = choices[row]
         margin *= min(found[best].width_px.max() / CLEAR_WIDTH_PX, 1) ** 2
-        adrift_s = np.abs(with_tip_s - film.time_s[row]).min(initial=np.inf)
+        adrift_s = np.abs(anchored_s - film.time_s[row]).min(initial=np.inf)
         doubt = max(found[best].misfit / WORST_MISFIT, adrift_s / LONGEST_ADRIFT_S)
         _take(postures, row, found[best], min(0.5 ** (doubt**2), 1 - 0.5 ** (margin / LEAST_MARGIN)))
 

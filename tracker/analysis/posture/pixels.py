@@ -47,7 +47,7 @@ def _palest_round(contrast: Bytes, y: int, x: int) -> int:
 def likeliest_piece(mask: Bytes, near_px: complex) -> tuple[Bytes, int, complex, int]:
     """The large piece near this point: its own mask, area, centroid and number of holes."""
     steps, pixels, stride = _numbered(mask)
-    order, used = np.empty(len(pixels), np.int32), 0
+    order, used = np.empty(len(pixels) + 1, np.int32), 0
     best_merit, first, area, centroid = 0.0, 0, 0, 0j
     for start in pixels:
         if steps[start] == 1:
@@ -73,19 +73,20 @@ def likeliest_piece(mask: Bytes, near_px: complex) -> tuple[Bytes, int, complex,
 @compiled
 def spine_of(mask: Bytes, width_px: float) -> Points:
     """The middles of slices across one piece, from one end to the other. It stops short of both."""
-    steps, order, stride = _numbered(mask)
+    steps, pixels, stride = _numbered(mask)
+    order = np.empty(len(pixels) + 1, np.int32)
     # The pixel furthest from any other is an end, and the one furthest from that is the other end.
-    last = np.int64(order[0])
+    last, count = np.int64(pixels[0]), 0
     from_first = steps
     for _ in range(3):
         from_first = steps.copy()
-        _spread(steps, stride, last, order, np.int64(steps[last]))
-        last = np.int64(order[-1])
+        count = _spread(steps, stride, last, order, np.int64(steps[last]))
+        last = np.int64(order[count - 1])
     first, last = last, np.int64(order[0])
     span = from_first[last] - from_first[first]
     slices = max(int(1.5 * span / width_px), 4)
     sums, counts = np.zeros(slices, np.complex128), np.zeros(slices, np.int32)
-    for pixel in order:
+    for pixel in order[:count]:
         along = from_first[pixel] - from_first[first] - steps[pixel] + steps[last] + span
         index = min(max(int(along * slices / (2 * span + 1)), 0), slices - 1)
         sums[index] += _point(pixel, stride)
@@ -98,7 +99,7 @@ def spine_of(mask: Bytes, width_px: float) -> Points:
     return sums[:filled]
 
 
-@inner
+@compiled
 def _numbered(mask: Bytes) -> tuple[Whole, Whole, int]:
     """The copy, with 1 on the mask; the numbers of those pixels; and the length of a row."""
     rows, columns = mask.shape
@@ -120,12 +121,14 @@ def _spread(steps: Whole, stride: int, start: np.int64, order: Whole, highest: n
     done, count = 0, 1
     while done < count:
         pixel = order[done]
-        done += 1
+        step, done = steps[pixel] + 1, done + 1
         for row in range(pixel - stride, pixel + stride + 1, stride):
             for other in range(row - 1, row + 2):
-                if 0 < steps[np.uint32(other)] <= highest:
-                    steps[other], order[count] = steps[pixel] + 1, other
-                    count += 1
+                # With no branch, which the processor could not foresee. `order` has a place to spare.
+                old = steps[np.uint32(other)]
+                is_new = np.uint32(old - 1) < highest
+                steps[np.uint32(other)], order[np.uint32(count)] = old + is_new * (step - old), other
+                count += is_new
     return count
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from drivers.camera import Image
 from drivers.errors import InputError
 from drivers.geometry import Vector
+from tracker.analysis.formats.request import check_scale
 from tracker.analysis.posture.film import Film
 from tracker.analysis.posture.mask import check_method, full_mask
 from tracker.analysis.posture.measuring import Progress, measure
@@ -18,7 +19,6 @@ from tracker.settings.calibration import Calibration
 from tracker.settings.plan import Experiment
 
 CONTEXT_FRAMES = 120  # on each side of those asked for; they give the worm's usual size, and its head
-SCALES_UM_PER_PX = 0.001, 10_000
 
 
 def postures_of(recording: Recording, frames: range | None = None, mask: str = "auto") -> Postures:
@@ -108,9 +108,7 @@ def _points(recording: Recording, pattern: str) -> Points:
 
 def _placing(recording: Recording, um_per_px: float | None) -> tuple[Calibration, Points]:
     """The scale, and where the finder's centroid lies on the plate in each frame."""
-    least, most = SCALES_UM_PER_PX
-    if um_per_px is not None and not least <= um_per_px <= most:
-        raise InputError(f"--um-per-px must be from {least} to {most}, not {um_per_px}.")
+    check_scale(um_per_px)
     if stored := recording.metadata.get("calibration"):
         names = "um_per_px", "rotation_deg", "mirrored"
         calibration = Calibration(**{name: stored[name] for name in names if name in stored})

@@ -117,7 +117,7 @@ def tips_of(
     )
 
 
-@inner
+@compiled
 def _tip_from(
     picture: Bytes,
     agar: float,

@@ -1,4 +1,4 @@
-"""Unpacks crops over twice as fast as zlib does, which would take as long as all the rest of posture.
+"""Unpacks crops faster than zlib or libdeflate do. It is still a quarter of the time of posture.
 
 A crop's zlib stream (RFC 1951) holds only literals, so several can be read with each look-up in a table.
 """
@@ -13,8 +13,8 @@ from tracker.recording import images
 
 Table = NDArray[np.uint32]
 
-TABLE_BITS, LONGEST_CODE = 11, 15
-LOOKUPS = 5  # from one read of 57 bits or more
+TABLE_BITS, LONGEST_CODE = 12, 15
+LOOKUPS = 4  # from one read of 57 bits or more
 END = 256  # the symbol that ends a block
 OWN_CODES = 2  # the kind of block that brings its own
 LENGTH_ORDER = (16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15)
@@ -44,7 +44,8 @@ def _sum_down(rows: Bytes) -> None:
 def _inflate(data: Bytes, out: Bytes) -> bool:
     """Whether the stream was all blocks of literals with their own codes, and filled the output."""
     lengths, symbols, counts = np.zeros(512, np.uint32), np.zeros(512, np.uint32), np.zeros(16, np.uint32)
-    single, table = np.zeros(1 << TABLE_BITS, np.uint32), np.zeros(1 << TABLE_BITS, np.uint32)
+    tables = np.zeros(2 << TABLE_BITS, np.uint32)
+    table = tables[1 << TABLE_BITS :]
     at, last_bit, done, is_last = int(np.int64(16)), 8 * (len(data) - MARGIN_BYTES), 0, False
     while not is_last:
         header = _bits(data, at)
@@ -52,14 +53,15 @@ def _inflate(data: Bytes, out: Bytes) -> bool:
             return False
         is_last = header & 1 == 1
         at = _read_codes(data, at, lengths, symbols, counts)
-        _fill_tables(symbols, counts, single, table)
+        _fill_tables(symbols, counts, tables)
         while at <= last_bit:
             bits, entry = _bits(data, at), 0
-            for _ in range(LOOKUPS if done + 3 * LOOKUPS + 1 < len(out) else 0):
-                entry = table[np.uint64(bits & (1 << TABLE_BITS) - 1)]
-                for byte in range(3):
-                    out[np.uint64(done) + np.uint64(byte)] = entry >> 8 + 8 * byte
-                bits, at, done = bits >> (entry & 63), at + (entry & 63), done + (entry >> 6 & 3)
+            if done + 3 * LOOKUPS + 1 < len(out):
+                for _ in range(LOOKUPS):
+                    entry = table[np.uint64(bits & (1 << TABLE_BITS) - 1)]
+                    for byte in range(4):  # one more than is needed, which makes a single store
+                        out[np.uint64(done) + np.uint64(byte)] = entry >> 8 >> 8 * byte
+                    bits, at, done = bits >> (entry & 63), at + (entry & 63), done + (entry >> 6 & 3)
             if not entry:  # a long code, the end of the block, or nearly that of the output
                 symbol, length = _next_symbol(_bits(data, at), symbols, counts)
                 at += length
@@ -129,25 +131,25 @@ def _next_symbol(bits: int, symbols: Table, counts: Table) -> tuple[int, int]:
 
 
 @inner
-def _fill_tables(symbols: Table, counts: Table, single: Table, table: Table) -> None:
-    """For each TABLE_BITS bits: up to three literals, their number (2 bits) and their length (6 bits)."""
-    for bits in range(len(single)):
-        single[bits] = 0
-    code = done = 0
-    for length in range(1, TABLE_BITS + 1):
-        code *= 2
-        for _ in range(counts[length]):
-            backwards = 0
-            for bit in range(length):
-                backwards = 2 * backwards + (code >> bit & 1)
-            for bits in range(backwards, len(single), 1 << length):
-                single[bits] = symbols[done] << 8 | length if symbols[done] < END else 0
-            code, done = code + 1, done + 1
-    for bits in range(len(table)):
-        entry = used = 0
-        for byte in range(3):
-            found = int(np.int64(single[np.uint64(bits >> used)]))
-            if not found or used + (found & 63) > TABLE_BITS:
-                break
-            entry, used = entry + (found >> 8 << 8 + 8 * byte) + 64, used + (found & 63)
-        table[bits] = entry + used
+def _fill_tables(symbols: Table, counts: Table, tables: Table) -> None:
+    """For each run of bits: up to three literals, their number (2 bits) and their length (6 bits).
+
+    The table for runs of n bits starts at 2ⁿ. An entry is one code and the entry for the bits after it.
+    """
+    for width in range(1, TABLE_BITS + 1):
+        start = 1 << width
+        for bits in range(start):
+            tables[np.uint64(start + bits)] = 0
+        backwards = done = 0  # a code comes with its highest bit first
+        for length in range(1, width + 1):
+            rests = start >> length
+            for _ in range(counts[length]):
+                for bits in range(rests if symbols[done] < END else 0):
+                    rest = int(np.int64(tables[np.uint64(rests + bits)]))
+                    rest = rest if rest >> 6 & 3 < 3 else 0
+                    entry = (rest >> 8 << 16) + (symbols[done] << 8) + (rest & 255) + 64 + length
+                    tables[np.uint64(start + backwards + (bits << length))] = entry
+                bit = 1 << length - 1
+                while backwards & bit:
+                    backwards, bit = backwards ^ bit, bit >> 1
+                backwards, done = backwards | bit, done + 1
