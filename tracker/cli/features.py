@@ -24,7 +24,7 @@ class Mask(StrEnum):
 @app.command()
 def features(
     sources: Annotated[
-        list[Path], typer.Argument(metavar="FILE_OR_FOLDER...", help="Recordings, WCON files or folders.")
+        list[Path], typer.Argument(metavar="FILE_OR_FOLDER", help="Recordings, WCON files or folders.")
     ],
     out: Annotated[Path, option("FILE.csv", "The table. Name it again to resume or update it.", "--out")],
     um_per_px: Annotated[float | None, option("UM", "The scale of files that have none.")] = None,

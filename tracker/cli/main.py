@@ -181,7 +181,7 @@ def simulate(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The TCP port. 0 takes a free one.")] = 0,
     fault: Annotated[list[str] | None, option("NAME[@START[+SECONDS]]", "Make something fail.")] = None,
 ) -> None:
-    """Serve a simulated stage controller on this computer, and print its port."""
+    """Serve a simulated stage controller, and print its port."""
     from drivers.clock import SystemClock
     from drivers.stages.settings import StageSettings
     from hardware_sim.controllers import switched_on

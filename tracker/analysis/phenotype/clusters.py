@@ -38,6 +38,8 @@ def clusters_of(
     within = np.reshape([squares for squares, _ in found], (len(sets), len(ks)))
     gap, gap_error, k_gap = gap_statistic(within[0], within[1:])
     k_published = k_gap
+    if k_gap == 1:  # also where several clusters are equally far apart, as the first split then gains little
+        k_gap = int(np.argmax(gap >= (gap - GAP_ERRORS * gap_error).max())) + 1
     if k_gap > 1 and (redone := _gap_against_clouds(values, ks, k_gap, effort, seed)):
         gap, gap_error, k_gap = redone
     power = jump_power(within[1:])

@@ -104,7 +104,11 @@ def on_clusters(clusters: Clusters | None, rows: int, effort: Effort) -> list[st
 def _on_the_gap(clusters: Clusters) -> list[str]:
     k, later = clusters.k_gap, clusters.k_jump
     notes = []
-    if clusters.k_gap_published not in (None, k):
+    if clusters.k_gap_published == 1 < k:
+        notes.append(
+            f"The paper's rule for the gap statistic stops at 1, but the gap is clearly higher at {k}."
+        )
+    elif clusters.k_gap_published not in (None, k):
         notes.append(
             f"Against the paper's random data, the gap statistic gives {clusters.k_gap_published} clusters, "
             "but that also counts slices of a cluster that is stretched along correlated features. The count "

@@ -48,10 +48,11 @@ def test_stretched_clusters_are_not_counted_twice():
     assert clusters.k_gap == 3 < clusters.k_gap_published
 
 
-def test_a_gap_that_stops_early_is_noted():
+def test_a_gap_that_stops_early_goes_on():
     corners = np.repeat([[0, 0], [0, 12], [12, 0], [12, 12]], 12, axis=0)
     results = analyse(table_of(corners + blobs(1, 48, 2).values), effort=QUICK)
-    assert "stops at 1, but is clearly higher at 4" in " ".join(results.notes)
+    assert results.clusters.k_gap == 4
+    assert "stops at 1, but the gap is clearly higher at 4" in " ".join(results.notes)
 
 
 def test_a_cluster_of_one_row_is_noted():
@@ -72,3 +73,10 @@ def test_the_gap_takes_the_first_k_within_three_errors():
 def test_jumps_use_the_papers_power_on_a_table_of_its_size():
     assert jump_power(np.linspace([1.025], [1], 10).T) == -7
     assert jumps(np.array([4, 2, 1]), -7) == pytest.approx(np.array([1, 127, 16256]) / 16256)
+
+
+def test_clusters_that_are_equally_far_apart_are_counted():
+    planted = np.repeat(np.arange(4), 20)
+    values = 10 * np.eye(4, 8)[planted] + np.random.default_rng(32).normal(size=(80, 8))
+    clusters = analyse(table_of(values), jobs=1, effort=QUICK).clusters
+    assert (clusters.k_gap, clusters.k_gap_published) == (4, 1)

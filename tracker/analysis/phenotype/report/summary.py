@@ -34,6 +34,7 @@ def summary_of(results: Results) -> Any:
             "folds": validation and validation.folds,
             "kept_together": validation and validation.kept_together,
             "clusters_gap": clusters and clusters.k_gap,
+            "clusters_gap_published": clusters and clusters.k_gap_published,
             "clusters_jump": clusters and clusters.k_jump,
             "clusters_jump_runner_up": clusters and clusters.k_jump_runner_up,
             "selected_features": selection
