@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import tracker
+from tracker.cli.bar import progress_bar
 from tracker.cli.options import NewFile, RecordingFile, flag, option
 
 app = typer.Typer()
@@ -20,12 +21,7 @@ def export(
     midline: Annotated[bool, flag("--midline", "With mp4: draw the midline and mark the head.")] = False,
 ) -> None:
     """Write a recording out in another format."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Exporting", total=1)
+    with progress_bar() as (show, _):
         exported = tracker.export(
             file,
             out,
@@ -33,6 +29,6 @@ def export(
             um_per_px=um_per_px,
             speed=speed,
             midline=midline,
-            on_progress=lambda share: bar.update(task, completed=share),
+            on_progress=lambda share: show("exporting", share, 1),
         )
     print(exported)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from drivers.errors import InputError
+from tracker.cli.bar import progress_bar
 from tracker.cli.options import Jobs, Scheduler, option
 
 if TYPE_CHECKING:
@@ -35,16 +36,10 @@ def features(
     scheduler: Scheduler = None,
 ) -> None:
     """Measure 253 features of each worm, into one table."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
     from tracker.analysis.features.batch import measure_all
 
-    console = Console(stderr=True)
-    columns = BarColumn(), MofNCompleteColumn(), "files", TimeRemainingColumn()
     try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("", total=None)
+        with progress_bar() as (show, _):
             batch = measure_all(
                 sources,
                 out,
@@ -54,7 +49,7 @@ def features(
                 series=series,
                 jobs=jobs,
                 scheduler=scheduler,
-                on_progress=lambda done, total: bar.update(task, completed=done, total=total),
+                on_progress=lambda done, total: show(f"{done} of {total} files", done, total),
             )
     except KeyboardInterrupt:
         print("Stopped. Run the same command again to carry on where it left off.", file=sys.stderr)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tracker.cli.bar import progress_bar
 from tracker.cli.options import Jobs, Scheduler, option
 
 if TYPE_CHECKING:
@@ -36,15 +37,9 @@ def phenotype(
     scheduler: Scheduler = None,
 ) -> None:
     """Classify and cluster strains, and write a report."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
     from tracker.analysis.phenotype import api
 
-    console = Console(stderr=True)
-    columns = BarColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
+    with progress_bar() as (show, _):
         results = api.phenotype(
             sources,
             out,
@@ -55,7 +50,7 @@ def phenotype(
             seed,
             jobs,
             scheduler,
-            lambda step, share: bar.update(task, description=step, completed=share),
+            lambda step, share: show(step, share, 1),
             use=use or (),
             ignore=ignore or (),
             sheet=sheet,
