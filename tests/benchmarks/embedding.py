@@ -99,7 +99,7 @@ def shapes_from_poses(model, pictures, truths, owners):
             r2s, ratios = 1 - trained / truths[rows].var(axis=0), np.sqrt(trained / untrained)
             for measure, r2, ratio in zip(MEASURES, r2s, ratios, strict=True):
                 measured, is_met = (
-                    f"R² {r2:.3f}, {ratio:.2f} of the untrained error",
+                    f"R² {r2:.3f}, {ratio:.3f} of the untrained error",
                     r2 >= 0.9 and ratio <= 0.5,
                 )
                 report(f"{measure}, {probe} regression, {kind}", measured, "≥ 0.9, ≤ 0.5", is_met)
@@ -157,10 +157,10 @@ def speed(model, pictures):
 
     ways = {batch: partial(eager, batch) for batch in (64, 128, 512)}
     ways["ours"] = partial(PoseEncoder(model.pose, model.facts.shape), pictures)
-    times_s = pd.DataFrame([{name: seconds(way) for name, way in ways.items()} for _ in range(5)])
+    times_s = pd.DataFrame([{name: seconds(way) for name, way in ways.items()} for _ in range(9)])
     rates = len(pictures) / times_s.median()
     ours, plain = rates["ours"], rates.drop("ours").max()
-    measured = f"{ours / plain:.1f}× ({ours:,.0f} against {plain:,.0f} frames/s)"
+    measured = f"{ours / plain:.2f}× ({ours:,.0f} against {plain:,.0f} frames/s)"
     report("pose network over eager float32 at its best batch size", measured, "≥ 2×", ours >= 2 * plain)
     cosine = (ways["ours"]() * eager(128).numpy()).sum(axis=1).min()
     report("least cosine similarity to eager float32", f"{cosine:.6f}", "≥ 0.999", cosine >= 0.999)

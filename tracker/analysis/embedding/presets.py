@@ -14,8 +14,8 @@ BEHAVIOUR_SIZE = 128
 class Shape(Settings):
     """Stored with each model, so that a preset can change without spoiling older models."""
 
-    height_px: int = Field(ge=32, le=128)  # of the pose network's input
-    width_px: int = Field(ge=16, le=128)
+    height_px: int = Field(ge=32, le=128, multiple_of=4)  # of the pose network's input
+    width_px: int = Field(ge=16, le=128, multiple_of=4)
     channels: int = Field(ge=1, le=64)  # of ResNet-18's first stage
     head_sizes: tuple[Annotated[int, Field(ge=1, le=1024)], ...] = Field(max_length=4)  # hidden, after it
     blocks: int = Field(ge=1, le=8)  # of the transformer

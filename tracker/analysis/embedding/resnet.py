@@ -41,7 +41,7 @@ class PoseNetwork(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         widths = [shape.channels * factor for factor in (1, 1, 1, 2, 2, 4, 4, 8, 8)]
-        self.stem = nn.Sequential(
+        self.stem: nn.Module = nn.Sequential(
             _convolution(1, shape.channels, 7, 2), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1)
         )
         self.blocks = nn.Sequential(*(Block(*pair) for pair in pairwise(widths)))
