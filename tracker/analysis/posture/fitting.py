@@ -1,5 +1,6 @@
 """The ways in which the usual body could lie in one crop, where it touches itself or something else."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -104,7 +105,7 @@ class Fitter:
                 found += zip(costs.tolist(), chains[:, ::way], strict=True)
         found.sort(key=lambda chain: chain[0])
         good = [chain for cost, chain in found if cost < found[0][0] + WORSE_CHAIN_COST]
-        return [resampled(good[index].copy()) for index in _distinct(good, self._length)[:MOST_CHAINS]]
+        return [resampled(good[index].copy()) for index in _distinct(good, self._length, MOST_CHAINS)]
 
     def _ends_shown(self, head: complex, tail: complex) -> list[bool]:
         """Whether each lies at a corner of the outline. A corner serves only the nearer of them."""
@@ -165,10 +166,11 @@ def _drawn_out(line_px: Points, tips_px: tuple[complex, complex], shows: list[bo
     return np.asarray(np.interp(start_px + SHARES * (along_px[-1] - excess_px), along_px, line_px))
 
 
-def _distinct(lines: list[Points], length_px: float) -> list[int]:
-    """Those that are like no earlier one."""
-    left, kept, rows = np.arange(len(lines)), [], np.array(lines)
-    while len(left):
-        kept.append(int(left[0]))
-        left = left[np.abs(rows[left] - rows[left[0]]).mean(axis=1) > SAME_LENGTHS * length_px]
+def _distinct(lines: list[Points], length_px: float, most: float = math.inf) -> list[int]:
+    """The first of those that are like no earlier one."""
+    kept: list[int] = []
+    is_left, rows = np.ones(len(lines), bool), np.array(lines)
+    while len(kept) < most and is_left.any():
+        kept.append(int(is_left.argmax()))
+        is_left &= np.abs(rows - rows[kept[-1]]).sum(axis=1) > SAME_LENGTHS * length_px * rows.shape[1]
     return kept

@@ -25,6 +25,7 @@ SLENDER = 8  # lengths to a width; more is no more like a worm
 BORDER_LENGTHS = 0.4  # of a piece; one with more on the crop's border is a patch of light or shade
 PALEST_SHARE, DEEPEST_TRACK_SHARE = 0.25, 0.62  # of the body's contrast
 TRACK_SQUARE_WIDTHS, TRACK_PX = 1.5, 40  # more thin lines than the tips and some dust make
+SPECK_SQUARE_WIDTHS, BRIGHTEST_SPECKS = 1.5, 6  # its area, and its grey against the worm's
 TRACK_PEAKS = 1.9  # the darkest parts of a track against the rest
 
 
@@ -38,7 +39,7 @@ class Look(NamedTuple):
 
 def look_of(crops: Iterable[Image]) -> Look | None:
     """What most of these crops show; None if nothing stands out in any."""
-    looks = [look for crop in crops if (look := _look_in(crop))]
+    looks = [look for crop in crops if (look := _look_in(in_8_bits(crop)))]
     if not looks:
         return None
     bright = 2 * sum(look.bright for look in looks) > len(looks)
@@ -60,8 +61,22 @@ def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Byt
     else:
         agar = background_of(grey, width_px / step_px, bright, at_edge=True)
     if bright:  # scattered light adds to the agar's, where absorption multiplies it
-        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / max(int(grey.max()), 1)))
+        light = _brightest_body(grey, width_px / step_px)
+        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / light))
     return cast(Bytes, cv2.divide(cv2.subtract(agar, grey), agar, scale=255))
+
+
+def in_8_bits(crop: Image) -> Bytes:
+    """A hot pixel does not set the scale, which would leave the worm a few grey levels."""
+    if crop.dtype == np.uint8:
+        return cast(Bytes, crop)
+    return cast(Bytes, cv2.convertScaleAbs(crop, alpha=255 / max(int(cv2.medianBlur(crop, 3).max()), 1)))
+
+
+def _brightest_body(grey: Bytes, width_px: float) -> float:
+    """In dark field. A speck that is brighter than the worm, and comes and goes, must not dim it."""
+    rank = max(grey.size - 1 - int(SPECK_SQUARE_WIDTHS * width_px**2), 0)
+    return max(float(np.partition(grey, rank, axis=None)[rank]), int(grey.max()) / BRIGHTEST_SPECKS, 1)
 
 
 def _look_in(crop: Image) -> Look | None:

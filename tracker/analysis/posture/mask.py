@@ -8,7 +8,7 @@ import numpy as np
 from drivers.camera import Image
 from drivers.errors import InputError
 from tracker.analysis.posture.holes import fill_false_holes
-from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, look_of
+from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, in_8_bits, look_of
 from tracker.analysis.posture.pixels import likeliest_piece, outlined
 from tracker.analysis.track import Flags
 from tracker.finding import segment
@@ -70,7 +70,7 @@ def published_mask(crop: Image) -> Flags:
 def full_mask(crop: Image, look: Look | None, near_px: complex | None = None) -> Flags:
     """At the crop's own size."""
     mask = np.zeros(crop.shape, bool)
-    if look and (shape := shape_of(crop, look, FINE_WIDTH_PX, near_px)):
+    if look and (shape := shape_of(in_8_bits(crop), look, FINE_WIDTH_PX, near_px)):
         cover = shape.mask
         if shape.step_px > 1:
             rim = segment.coverage(shape.contrast, shape.mask) & segment.near(shape.mask, 1)

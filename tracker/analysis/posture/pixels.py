@@ -128,7 +128,7 @@ def _spread(steps: Whole, stride: int, start: np.int64, order: Whole, highest: n
                 old = steps[np.uint32(other)]
                 is_new = np.uint32(old - 1) < highest
                 steps[np.uint32(other)], order[np.uint32(count)] = old + is_new * (step - old), other
-                count += is_new
+                count += int(is_new)
     return count
 
 

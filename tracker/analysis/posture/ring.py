@@ -25,16 +25,24 @@ def slide_round(line: Points, brightness: Reals, usual: Reals) -> Slide | None:
         return None
     lap = POINTS - LONGEST_OVERLAP + int(gaps.argmin())
     ring = (POINTS - lap) // 2 + np.arange(lap)  # once round, leaving out as much of each end
-    compared = np.arange(min(max(POINTS - lap - HIDDEN_OVERLAP, 0), NECK), lap)
-    seen = brightness[ring[(compared - ring[0] + np.arange(lap)[:, None]) % lap]]
-    seen, expected = seen - seen.mean(axis=1, keepdims=True), usual[compared] - usual[compared].mean()
-    misfits = 1 - seen @ expected / (np.linalg.norm(seen, axis=1) * np.linalg.norm(expected) + 1e-9)
+    misfits, the_other_way = (_misfits(brightness[ring][::way], usual) for way in (1, -1))
     best = int(misfits.argmin())
     misfits = np.roll(misfits, -best)
     if misfits[0] > min(1 - LEAST_LIKENESS, misfits[RIVAL_POINTS : 1 - RIVAL_POINTS].min() / RIVAL_MISFITS):
+        return None
+    if misfits[0] > the_other_way.min():  # both ends are pale, so a body that lies the wrong way fits too
         return None
     ahead, behind = misfits[[1, -1]] - misfits[0]
     points = best + (behind - ahead) / (2 * (behind + ahead) + 1e-9)
     return Slide(
         abs(min(points, lap - points)), np.interp(np.arange(POINTS) + points, ring, line[ring], period=lap)
     )
+
+
+def _misfits(seen: Reals, usual: Reals) -> Reals:
+    """1 − the correlation of one lap with the usual body, for each slide towards the tail."""
+    lap = len(seen)
+    compared = np.arange(min(max(POINTS - lap - HIDDEN_OVERLAP, 0), NECK), lap)
+    seen = seen[(compared - (POINTS - lap) // 2 + np.arange(lap)[:, None]) % lap]
+    seen, expected = seen - seen.mean(axis=1, keepdims=True), usual[compared] - usual[compared].mean()
+    return np.asarray(1 - seen @ expected / (np.linalg.norm(seen, axis=1) * np.linalg.norm(expected) + 1e-9))

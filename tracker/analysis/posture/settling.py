@@ -42,9 +42,9 @@ def settled(depths: Depths, outline: Points, line: Points, length_px: float, rad
         _find_nearest(xs, ys, line, radii, nearests, gaps)
         pulls, weights = np.zeros(POINTS, np.complex128), np.zeros(POINTS)
         for k in range(count):
-            nearest = nearests[k]
+            nearest = int(np.int64(nearests[k]))
             if 0 < nearest < POINTS - 1:
-                heading = heading_at(line, np.int64(nearest))
+                heading = heading_at(line, nearest)
                 aside = ((outline[k] - line[nearest]) * heading.conjugate()).imag
                 shift = aside - math.copysign(radii[nearest], aside)
                 weight = 1 / (1 + (shift / (STRAY_RADII * widest)) ** 2)
@@ -65,12 +65,17 @@ def _find_nearest(
     """In single precision and with no branch, so that the processor takes eight points at a time."""
     for k in range(len(xs)):
         gaps[k] = 1e9
-    for i in range(POINTS):
+    for i in range(0, POINTS, 2):
         x, y, radius = np.float32(line[i].real), np.float32(line[i].imag), np.float32(radii[i])
         for k in range(len(xs)):
             gap = math.sqrt((xs[k] - x) * (xs[k] - x) + (ys[k] - y) * (ys[k] - y)) - radius
             nearests[k] += np.int32(gap < gaps[k]) * np.int32(i - nearests[k])
             gaps[k] = min(gap, gaps[k])
+    for k in range(len(xs)):  # the points that were left out
+        for i in (max(nearests[k] - 1, 0), min(nearests[k] + 1, POINTS - 1)):
+            gap = size(complex(xs[k], ys[k]) - line[i]) - radii[i]
+            if gap < gaps[k]:
+                nearests[k], gaps[k] = i, gap
 
 
 @inner
@@ -78,8 +83,8 @@ def _place_tips(depths: Depths, line: Points, length_px: float, radii: Reals) ->
     """A free tip goes to the outline. A hidden one takes up what is left of the length."""
     length = length_of(line)
     spacing = length / (POINTS - 1)
-    head_wish, head_give = _wish(depths, line, radii, spacing, np.int64(0))
-    tail_wish, tail_give = _wish(depths, line, radii, spacing, np.int64(POINTS - 1))
+    head_wish, head_give = _wish(depths, line, radii, spacing, 0)
+    tail_wish, tail_give = _wish(depths, line, radii, spacing, POINTS - 1)
     lack = (length_px - length - head_wish - tail_wish) / (head_give + tail_give + 1 / LENGTH_PULL)
     for tip, shift in ((0, head_wish + lack * head_give), (POINTS - 1, tail_wish + lack * tail_give)):
         line[tip] += heading_at(line, tip) * (
@@ -88,7 +93,7 @@ def _place_tips(depths: Depths, line: Points, length_px: float, radii: Reals) ->
 
 
 @inner
-def _wish(depths: Depths, line: Points, radii: Reals, spacing: float, tip: np.int64) -> tuple[float, float]:
+def _wish(depths: Depths, line: Points, radii: Reals, spacing: float, tip: int) -> tuple[float, float]:
     """How far out this tip would go, and how readily it gives way."""
     widest, inward = radii[POINTS // 2], -1 if tip else 1
     if depth_at(depths, line[tip + inward]) >= radii[tip + inward] + 0.25 * widest:
@@ -132,11 +137,9 @@ def misfit(depths: Depths, line: Points, radii: Reals) -> tuple[float, float, fl
             down = np.float32((y - centre.imag) ** 2)
             for first in range(left, right, LANES):
                 for lane in range(LANES):
-                    x, across = (
-                        np.uint64(first) + np.uint64(lane),
-                        np.float32(first - centre.real) + np.float32(lane),
-                    )
-                    inside[y, x] = max(inside[y, x], np.float32(reach) - math.sqrt(across * across + down))
+                    at = np.uint64(first) + np.uint64(lane)
+                    across = np.float32(first - centre.real) + np.float32(lane)
+                    inside[y, at] = max(inside[y, at], np.float32(reach) - math.sqrt(across * across + down))
     bare = off = under = sum_x = sum_y = 0.0
     for i in range(POINTS):  # a tip that sticks out has little area, but is as wrong as a flank
         off += max(-depth_at(depths, line[i]) - EDGE_PX, 0.0) * radii[POINTS // 2]

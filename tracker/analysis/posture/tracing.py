@@ -2,13 +2,12 @@
 
 from typing import NamedTuple, cast
 
-import cv2
 import numpy as np
 
 from drivers.camera import Image
 from tracker.analysis.posture import ribbon
 from tracker.analysis.posture.curves import length_of, resampled, smoothed, smoother_for
-from tracker.analysis.posture.look import Look
+from tracker.analysis.posture.look import Look, in_8_bits
 from tracker.analysis.posture.mask import Shape, published_mask, shape_of
 from tracker.analysis.posture.pixels import spine_of
 from tracker.analysis.track import Points, Reals
@@ -79,7 +78,7 @@ def picture_of(crop: Image, method: str) -> Image:
 def sight_of(
     crop: Image, method: str, look: Look, working_width_px: float, near_px: complex | None
 ) -> Sight | None:
-    grey = crop if crop.dtype == np.uint8 else cv2.convertScaleAbs(crop, alpha=255 / max(int(crop.max()), 1))
+    grey = in_8_bits(crop)
     picture = grey if method == "auto" else picture_of(crop, method)
     shape = shape_of(picture, look, working_width_px, near_px)
-    return shape and Sight(cast(Bytes, grey), cast(Bytes, picture), look, shape)
+    return shape and Sight(grey, cast(Bytes, picture), look, shape)

@@ -111,11 +111,11 @@ def _sort_codes(lengths: Table, symbols: Table, counts: Table) -> None:
     """The symbols in the order of their codes, and how many codes have each length."""
     done = 0
     for length in range(1, LONGEST_CODE + 1):
-        counts[length] = 0
+        first = done
         for symbol in range(len(lengths)):
-            if lengths[symbol] == length:
-                symbols[done], done = symbol, done + 1
-                counts[length] += 1
+            symbols[np.uint64(done)] = symbol
+            done += lengths[symbol] == length
+        counts[length] = done - first
 
 
 @inner
@@ -136,7 +136,12 @@ def _fill_tables(symbols: Table, counts: Table, tables: Table) -> None:
 
     The table for runs of n bits starts at 2ⁿ. An entry is one code and the entry for the bits after it.
     """
+    shortest = 1
+    while shortest < TABLE_BITS and not counts[shortest]:
+        shortest += 1
     for width in range(1, TABLE_BITS + 1):
+        if TABLE_BITS - shortest < width < TABLE_BITS:  # no code leaves so many
+            continue
         start = 1 << width
         for bits in range(start):
             tables[np.uint64(start + bits)] = 0

@@ -23,6 +23,7 @@ from tests.tracker.analysis.posture.specimens import (
 from tracker.analysis.posture.curves import lengths
 from tracker.analysis.posture.linking import following
 from tracker.analysis.posture.measuring import measure
+from tracker.analysis.posture.ring import slide_round
 
 
 def one(crop):
@@ -66,6 +67,22 @@ def test_brightness_does_not_depend_on_lamp_depth_or_polarity():
         assert one(crop).brightness[0, 20:29].mean() == pytest.approx(0.59, abs=0.04)
 
 
+def test_a_bright_speck_that_comes_and_goes_in_dark_field():
+    crops, truths = crops_of(crawl()[:9])
+    crops = [(230 - crop) // 3 for crop in crops]
+    for crop in crops[::3]:
+        cv2.circle(crop, (5, 5), 3, 255, -1)
+    assert errors(measure(film_of(crops)).midline_px, truths).max() < 0.01
+
+
+def test_a_hot_pixel_does_not_coarsen_a_dim_16_bit_crop():
+    crop = exposed(drawn(crawl()[0], 300, 30)[0], 400)
+    clean = one(crop)
+    crop[3, 5] = 65535
+    assert one(crop).brightness == pytest.approx(clean.brightness, abs=0.01)
+    assert one(crop).width_px == pytest.approx(clean.width_px, abs=0.2)
+
+
 @pytest.mark.parametrize("rate_hz", [2, 10])
 def test_through_a_coil(rate_hz):
     midlines = crawl(20 * rate_hz, rate_hz, seed=2, coils_per_min=8)[3 * rate_hz : 11 * rate_hz]
@@ -78,7 +95,27 @@ def test_through_a_coil(rate_hz):
     assert not is_backwards(postures.midline_px, truths).any()
 
 
-def test_a_ring_with_no_tip_is_touching_and_has_no_midline():
+def test_a_closed_ring_is_placed_by_its_brightness():
+    crops, truths = crops_of(crawl(30, seed=21, coils_per_min=6)[14:], length_px=240)
+    postures = measure(film_of(crops))
+    assert postures.is_touching[10:13].all()
+    assert postures.head_is_known[10:13].all()
+    assert errors(postures.midline_px, truths)[10:13].max() < 0.035
+
+
+@pytest.mark.parametrize("points", [-5, 0, 3])
+def test_a_ring_is_slid_to_where_its_pale_head_is(points):
+    along = np.arange(49)
+    usual = np.interp(along, (0, 8, 12, 38, 48), (0.6, 0.7, 1.1, 1.1, 0.7))
+    line, truth = (30 * np.exp(2j * np.pi * (along + slide) / 42) for slide in (0, points))
+    seen = usual[3 + (along - points - 3) % 42]
+    slide = slide_round(line, seen, usual)
+    assert slide.points == pytest.approx(abs(points), abs=0.2)
+    assert errors(slide.line, truth) < 0.005
+    assert slide_round(line[::-1], seen[::-1], usual) is None
+
+
+def test_a_ring_of_one_grey_is_touching_and_has_no_midline():
     crops, _ = crops_of(crawl()[:8])
     ring = np.full((70, 70), AGAR, np.float32)
     cv2.circle(ring, (35, 35), 21, 0.35, 8)

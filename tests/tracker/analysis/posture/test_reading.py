@@ -1,3 +1,5 @@
+import zlib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,7 +11,7 @@ from tests.tracker.analysis.posture.specimens import crawl, crops_of, errors, sa
 from tracker import open_recording
 from tracker.analysis.posture.curves import lengths
 from tracker.analysis.posture.reading import postures_of, silhouettes, track_of
-from tracker.analysis.posture.unpacking import unpack
+from tracker.analysis.posture.unpacking import MARGIN_BYTES, _inflate, unpack
 from tracker.recording import images
 
 SCALE = {"um_per_px": 1.0}
@@ -129,3 +131,26 @@ def test_an_ordinary_crop_is_unpacked_without_zlib(monkeypatch):
     monkeypatch.delattr(images, "unpack")
     data = images.encode(crop, compress=True).data
     assert np.array_equal(unpack(data, np.empty((1, *crop.shape), np.uint8)), crop)
+
+
+@pytest.mark.parametrize("level", [0, 1, 9])
+@pytest.mark.parametrize("strategy", [zlib.Z_DEFAULT_STRATEGY, zlib.Z_HUFFMAN_ONLY, zlib.Z_RLE, zlib.Z_FIXED])
+def test_any_zlib_stream_is_unpacked(level, strategy):
+    for share in (0.02, 0.5, 0.99):  # from long codes to codes of one bit
+        differences = np.random.default_rng(1).geometric(share, (150, 200)).astype(np.uint8)
+        packer = zlib.compressobj(level, memLevel=4, strategy=strategy)
+        data = packer.compress(differences) + packer.flush()
+        image = unpack(data, np.empty((1, 150, 200), np.uint8))
+        assert np.array_equal(image, differences.cumsum(axis=0, dtype=np.uint8))
+
+
+@settings(max_examples=100, deadline=None)
+@given(st.dictionaries(st.integers(2, 90), st.integers(0, 255)), st.integers(0, 3000), st.integers(1, 4200))
+def test_a_damaged_stream_writes_nothing_beyond_the_image(changes, kept_bytes, pixels):
+    image = np.random.default_rng(0).normal(100, 5, (50, 80)).astype(np.uint8)
+    data = np.frombuffer(images.encode(image, compress=True).data, np.uint8).copy()
+    data[list(changes)] = list(changes.values())
+    memory = np.full(pixels + 64, 77, np.uint8)
+    _inflate(np.append(data[:kept_bytes], np.zeros(MARGIN_BYTES, np.uint8)), memory[32:-32])
+    assert (memory[:32] == 77).all()
+    assert (memory[-32:] == 77).all()
