@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import h5py
 import numpy as np
 import pytest
 
@@ -118,3 +119,11 @@ def test_importing_the_api_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert "tracker.api" in loaded
     assert not {"PySide6", "pypylon", "harvesters", "numba", "sklearn", "torch"} & set(loaded.split())
+
+
+def test_a_script_may_record_while_it_loops_over_its_own_hdf5_file(tmp_path):
+    with h5py.File(tmp_path / "plan.h5", "w") as plan:
+        plan["N2"] = 2
+        for strain, seconds in plan.items():
+            out = tmp_path / f"{strain}.h5"
+            assert tracker.record(sim=True, fast=True, fps=2, duration=seconds[()], out=out).frames == 4

@@ -101,6 +101,12 @@ class Saver:
         self._closing.set()
         self._wake.set()
         self._worker.join()
+        # Not on the saver's thread: a script that is looping over an h5py group holds h5py's lock.
+        try:
+            self._finish()
+        except Exception as error:
+            self._fail(error)
+            self._take_events()
         if self.error:
             raise self.error
 
@@ -115,12 +121,6 @@ class Saver:
             self._frames.clear()
             with suppress(OSError):
                 self._writer.sync()
-        self._clock.wait(self._closing)
-        try:
-            self._finish()
-        except BaseException as error:
-            self._fail(error)
-            self._take_events()
 
     def _save_until_closed(self) -> None:
         closing = False
