@@ -23,7 +23,7 @@ from tracker.analysis.posture.measuring import measure
 from tracker.analysis.posture.reading import postures_of, track_of
 
 SEEDS = 101, 102, 103
-REPEATS, BASELINE_EVERY = 3, 10
+REPEATS, BASELINE_EVERY = 5, 10
 
 
 def cpu_s(work):

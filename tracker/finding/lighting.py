@@ -99,8 +99,9 @@ def background_of(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -
     toward, away = (cv2.dilate, cv2.erode) if bright else (cv2.erode, cv2.dilate)
     rows, columns = pixels.shape
     pad = 0 if at_edge else thick // 2
-    right = 0 if at_edge else pad + -(columns + 2 * pad) % VECTOR_PX
-    padded = cv2.copyMakeBorder(toward(pixels, square(thin)), pad, pad, pad, right, cv2.BORDER_REPLICATE)
+    right = pad + -(columns + 2 * pad) % VECTOR_PX
+    plain = toward(pixels, square(thin))
+    padded = plain if at_edge else cv2.copyMakeBorder(plain, pad, pad, pad, right, cv2.BORDER_REPLICATE)
     background = toward(away(padded, square(thin + thick - 1)), square(thick))
     return cast(Bytes, background[pad : pad + rows, pad : pad + columns])
 

@@ -26,14 +26,28 @@ def outlined(contrast: Bytes, palest: float, thin: float, reach_px: int) -> Byte
         for x in range(columns):
             own = contrast[y, x]
             if own > palest:
-                strongest, is_broad = own, own > thin
-                for row in range(max(y - reach_px, 0), min(y + reach_px + 1, rows)):
-                    for column in range(max(x - reach_px, 0), min(x + reach_px + 1, columns)):
-                        strongest = max(strongest, contrast[np.uint32(row), np.uint32(column)])
-                        if not is_broad and abs(row - y) + abs(column - x) <= 1:
-                            is_broad = _palest_round(contrast, row, column) > palest
-                mask[y, x] = is_broad and own > EDGE_SHARE * strongest
+                mask[y, x] = (own > thin or _is_broad(contrast, y, x, palest)) and (
+                    own > EDGE_SHARE * 255 or own > EDGE_SHARE * _strongest(contrast, y, x, reach_px)
+                )
     return mask
+
+
+@inner
+def _strongest(contrast: Bytes, y: int, x: int, reach_px: int) -> int:
+    strongest = 0
+    for row in range(max(y - reach_px, 0), min(y + reach_px + 1, contrast.shape[0])):
+        for column in range(max(x - reach_px, 0), min(x + reach_px + 1, contrast.shape[1])):
+            strongest = max(strongest, contrast[np.uint32(row), np.uint32(column)])
+    return strongest
+
+
+@inner
+def _is_broad(contrast: Bytes, y: int, x: int, palest: float) -> bool:
+    rows, columns = contrast.shape
+    for row, column in ((y, x), (y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+        if 0 <= row < rows and 0 <= column < columns and _palest_round(contrast, row, column) > palest:
+            return True
+    return False
 
 
 @inner
