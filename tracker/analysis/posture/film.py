@@ -14,6 +14,7 @@ from tracker.analysis.track import Flags, Points, Reals
 
 LOOK_FRAMES = 600  # the look is measured anew after this many, since a worm grows and a lamp drifts
 LOOK_SAMPLES = 5
+KEPT_BYTES = 5_000_000  # of crops that show a coil, since they will be looked at again
 BATCH = 12  # crops that go through each step together, which keeps its code in the processor's cache
 
 
@@ -29,6 +30,7 @@ class Film:
     centroid_px: Points  # the finder's, in each crop
     method: str = "auto"
     _looks: dict[int, Look | None] = field(default_factory=dict)
+    _coiled: dict[int, Image] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -45,7 +47,9 @@ class Film:
 
     def sights(self, rows: list[int], working_width_px: float) -> Iterator[tuple[int, Sight]]:
         """Of those rows in which a body shows."""
-        crops = zip(rows, self.crops(rows), strict=True)
+        kept = {row: self._coiled.pop(row) for row in rows if row in self._coiled}
+        read = self.crops(row for row in rows if row not in kept)
+        crops = ((row, kept[row] if row in kept else next(read)) for row in rows)
         while batch := list(islice(crops, BATCH)):
             sights = [(row, self._sight(row, crop, working_width_px)) for row, crop in batch]
             yield from ((row, sight) for row, sight in sights if sight)
@@ -53,7 +57,10 @@ class Film:
     def _sight(self, row: int, crop: Image | None, working_width_px: float) -> Sight | None:
         if crop is None or (look := self.look_at(row)) is None:
             return None
-        return sight_of(crop, self.method, look, working_width_px, self.near_px(row))
+        sight = sight_of(crop, self.method, look, working_width_px, self.near_px(row))
+        if sight and sight.shape.has_hole and len(self._coiled) * crop.nbytes < KEPT_BYTES:
+            self._coiled[row] = crop
+        return sight
 
     def _look_from(self, start: int) -> Look | None:
         rows = start + np.flatnonzero(self.is_found[start : start + LOOK_FRAMES])

@@ -1,8 +1,10 @@
 """A closed ring shows no tip, but its pale head and dark gut say how far round it the body lies."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.analysis.track import POINTS, Points, Reals
 
@@ -25,9 +27,9 @@ def slide_round(line: Points, brightness: Reals, usual: Reals) -> Slide | None:
         return None
     lap = POINTS - LONGEST_OVERLAP + int(gaps.argmin())
     ring = (POINTS - lap) // 2 + np.arange(lap)  # once round, leaving out as much of each end
-    misfits, the_other_way = (_misfits(brightness[ring][::way], usual) for way in (1, -1))
+    misfits, the_other_way = _misfits(brightness[ring], usual)
     best = int(misfits.argmin())
-    misfits = np.roll(misfits, -best)
+    misfits = np.concatenate([misfits[best:], misfits[:best]])
     if misfits[0] > min(1 - LEAST_LIKENESS, misfits[RIVAL_POINTS : 1 - RIVAL_POINTS].min() / RIVAL_MISFITS):
         return None
     if misfits[0] > the_other_way.min():  # both ends are pale, so a body that lies the wrong way fits too
@@ -40,9 +42,16 @@ def slide_round(line: Points, brightness: Reals, usual: Reals) -> Slide | None:
 
 
 def _misfits(seen: Reals, usual: Reals) -> Reals:
-    """1 − the correlation of one lap with the usual body, for each slide towards the tail."""
-    lap = len(seen)
+    """1 − the correlation of one lap with the usual body, for each slide towards the tail. A row each way."""
+    compared, slid = _slides(len(seen))
+    seen, expected = seen[slid], usual[compared] - usual[compared].sum() / len(compared)
+    spreads = (seen * seen).sum(axis=2) - seen.sum(axis=2) ** 2 / len(compared)
+    return np.asarray(1 - seen @ expected / np.sqrt(np.abs(spreads) * (expected @ expected) + 1e-12))
+
+
+@cache
+def _slides(lap: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The points that are compared, and where each lies in the lap: for each way, and each slide."""
     compared = np.arange(min(max(POINTS - lap - HIDDEN_OVERLAP, 0), NECK), lap)
-    seen = seen[(compared - (POINTS - lap) // 2 + np.arange(lap)[:, None]) % lap]
-    seen, expected = seen - seen.mean(axis=1, keepdims=True), usual[compared] - usual[compared].mean()
-    return np.asarray(1 - seen @ expected / (np.linalg.norm(seen, axis=1) * np.linalg.norm(expected) + 1e-9))
+    slid = (compared - (POINTS - lap) // 2 + np.arange(lap)[:, None]) % lap
+    return compared, np.stack([slid, lap - 1 - slid])
