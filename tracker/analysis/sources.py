@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+import h5py
 from natsort import natsorted
 
 from drivers.errors import InputError
+from tracker.recording.files import open_to_read
 from tracker.recording.rejection import rejection_of
 
 RECORDING_ENDINGS = (".h5",)
@@ -35,6 +37,15 @@ def find_sources(paths: Paths, endings: tuple[str, ...] = RECORDING_ENDINGS) -> 
         [file for file, reason in reasons.items() if reason is None],
         {file: reason for file, reason in reasons.items() if reason is not None},
     )
+
+
+def is_other_hdf5(path: Path) -> bool:
+    """A sound HDF5 file that is no recording, such as exported results, is no fault among recordings."""
+    try:
+        with open_to_read(path) as file, h5py.File(file, "r") as root:
+            return "log" not in root
+    except (InputError, OSError):
+        return False
 
 
 def _files_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tracker.cli.bar import progress_bar
 from tracker.cli.options import Jobs, option
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Learn vectors of pose and behaviour straight from the crops.", no_args_is_help=True)
 
-Sources = Annotated[list[Path], typer.Argument(metavar="FILE_OR_FOLDER...", help="Recordings or folders.")]
+Sources = Annotated[list[Path], typer.Argument(metavar="FILE_OR_FOLDER", help="Recordings or folders.")]
 
 
 class Preset(StrEnum):
@@ -84,27 +85,19 @@ def _finish(facts: dict[str, str], written: str, fates: "Fates") -> None:
 @contextmanager
 def _showing_progress(if_stopped: str) -> Iterator[Callable[[str, int, int], None]]:
     """A bar on a terminal; in a log, a line at each tenth."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
-    console = Console(stderr=True)
-    columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Starting", total=None)
     last = ("", 0)
 
     def on_progress(stage: str, done: int, total: int) -> None:
         nonlocal last
-        if stage != last[0]:
-            bar.reset(task, description=stage, total=total, completed=done)
-        bar.update(task, completed=done)
+        text = f"{stage}: {done:,} of {total:,}"
+        show(text, done, total)
         before, last = last, (stage, 10 * done // total)
         if last != before and not console.is_terminal:
             with suppress(OSError):  # a closed pipe must not end a training
-                print(f"{stage}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+                print(text, file=sys.stderr, flush=True)
 
     try:
-        with bar:
+        with progress_bar() as (show, console):
             yield on_progress
     except KeyboardInterrupt:
         print(if_stopped, file=sys.stderr)

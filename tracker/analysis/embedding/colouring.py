@@ -7,7 +7,7 @@ import numpy as np
 from drivers.errors import InputError
 from tracker.analysis.embedding.steps import Rows
 from tracker.analysis.features.series import series_of
-from tracker.analysis.posture.reading import track_of
+from tracker.analysis.features.worms import worm_of
 from tracker.analysis.track import Reals
 from tracker.recording.reader import open_recording
 
@@ -26,7 +26,7 @@ def measures_at(task: tuple[Path, Rows]) -> Reals:
     with open_recording(path) as recording:
         if not recording.metadata.get("calibration"):
             raise InputError("it has no scale")
-        series = series_of(track_of(recording))
+        series = series_of(worm_of(recording).track)
     speeds = series.head_speed_um_per_s, series.tail_speed_um_per_s
     values: Reals = np.column_stack([series.amplitude_um, series.eigenworms_rad[:, :4], *speeds])[frames]
     return abs(values)

@@ -5,16 +5,14 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import h5py
 import numpy as np
 
 from drivers.errors import InputError, WormtrackError
 from tracker.analysis.embedding.steps import Rows, is_too_slow, period_s
-from tracker.analysis.sources import Paths, find_sources
+from tracker.analysis.sources import Paths, find_sources, is_other_hdf5
 from tracker.analysis.tables.columns import DETAILS
 from tracker.analysis.tables.labels import one_spelling
 from tracker.analysis.track import Flags, Reals
-from tracker.recording.files import open_to_read
 from tracker.recording.reader import open_recording
 
 
@@ -72,7 +70,7 @@ def surveys_of(paths: Paths, fates: Fates) -> list[Survey]:
         try:
             survey = _survey(path)
         except WormtrackError as error:
-            if _is_other_hdf5(path):
+            if is_other_hdf5(path):
                 fates.left_out[path] = "it is not a recording"
             else:
                 fates.failed[path] = str(error)
@@ -107,15 +105,7 @@ def _survey(path: Path) -> Survey:
         "frames": summary.frames,
         "duration_s": summary.duration_s,
         "complete": int(summary.complete),
-        "maybe_other_animal_share": summary.maybe_other_animal / max(summary.frames, 1),
+        "after_loss_share": summary.maybe_other_animal / max(summary.frames, 1),
     }
     key = hashlib.sha256(json.dumps(metadata).encode() + time_s.tobytes() + found.tobytes()).hexdigest()
     return Survey(path, key, time_s, found, {name: str(known.get(name, "")) for name in DETAILS}, quality)
-
-
-def _is_other_hdf5(path: Path) -> bool:
-    try:
-        with open_to_read(path) as file, h5py.File(file, "r") as root:
-            return "log" not in root
-    except (InputError, OSError):
-        return False

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import h5py
-
 from drivers.errors import InputError, WormtrackError
 from tracker.analysis.features.heads import traction_of
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.features.worms import Options, is_wcon, worms_in
 from tracker.analysis.formats.wcon_parts import DefectError, parts_of
+from tracker.analysis.sources import is_other_hdf5
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 from tracker.recording.errors import not_a_recording
 
@@ -47,7 +46,7 @@ def measure_file(key: str, path: Path, options: Options, drafts: Path | None) ->
                 write_series(series_of(track, options.eigenworms), series_draft(drafts, key, number))
         return Result(key, rows)
     except (WormtrackError, OSError) as error:
-        is_foreign = str(error) == str(not_a_recording(path)) and _is_sound_hdf5(path)
+        is_foreign = str(error) == str(not_a_recording(path)) and is_other_hdf5(path)
         return Result(key, failure=Failure(str(error), isinstance(error, InputError)), is_foreign=is_foreign)
     except MemoryError:
         return Result(key, failure=Failure(f"{path} does not fit in memory. Try with --jobs 1.", False))
@@ -59,14 +58,6 @@ def measure_file(key: str, path: Path, options: Options, drafts: Path | None) ->
 
 def series_draft(drafts: Path, key: str, number: int) -> Path:
     return drafts / f"{key[:16]}-{number}.csv"
-
-
-def _is_sound_hdf5(path: Path) -> bool:
-    try:
-        with path.open("rb") as file, h5py.File(file, "r") as root:
-            return "log" not in root
-    except OSError:
-        return False
 
 
 def whole_sources(files: list[Path]) -> dict[Path, list[Path]]:
