@@ -12,7 +12,7 @@ import pandas as pd
 
 from drivers.errors import InputError
 from tracker.analysis.embedding.embedded import Embedded, embedded
-from tracker.analysis.embedding.model import best_device, load_model
+from tracker.analysis.embedding.model import best_device, explaining_gpu_faults, load_model
 from tracker.analysis.embedding.reading import OnProgress, workers_for
 from tracker.analysis.embedding.report import write_report
 from tracker.analysis.embedding.sample import Sample
@@ -43,8 +43,9 @@ def apply_embedding(
     on_progress: OnProgress = lambda stage, done, total: None,
 ) -> Applied:
     """A bad file is listed in the result, and the rest are still done. All outputs appear, or none."""
-    applied, networks = Applied(Path(out)), load_model(model).to(best_device())
-    with _drafts_for(applied.out) as drafts:
+    applied, networks = Applied(Path(out)), load_model(model)
+    with explaining_gpu_faults(), _drafts_for(applied.out) as drafts:
+        networks.to(best_device())
         surveys = surveys_of(paths, applied.fates)
         sample = Sample(surveys, networks.facts.time_step_s)
         workers = workers_for(sum(int(survey.found.sum()) for survey in surveys), jobs)

@@ -28,7 +28,7 @@ class AdamW:
         self._weights: list[Tensor] = list(network.parameters())
         self._means = [torch.zeros_like(weight) for weight in self._weights]
         self._squares = [torch.zeros_like(weight) for weight in self._weights]
-        self._steps = [weight.new_zeros(()) for weight in self._weights]
+        self._steps = [torch.zeros(()) for _ in self._weights]  # on a GPU, reading each would stall it
         self.state = {f"adamw.{i}": part for i, part in enumerate(self._means + self._squares + self._steps)}
 
     def step(self, loss: Tensor, learning_rate: float, weight_decay: float) -> None:

@@ -1,5 +1,7 @@
 """The two networks with their time step, and the file that holds them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +9,7 @@ import torch
 from pydantic import Field, ValidationError
 from torch import nn
 
-from drivers.errors import InputError
+from drivers.errors import InputError, WormtrackError
 from drivers.settings import Settings
 from tracker.analysis.embedding.presets import Shape
 from tracker.analysis.embedding.resnet import PoseNetwork
@@ -43,6 +45,18 @@ class Model(nn.Module):
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@contextmanager
+def explaining_gpu_faults(advice: str = "") -> Iterator[None]:
+    """Any GPU is used unasked, even one that is too small, too old or busy."""
+    try:
+        yield
+    except (torch.OutOfMemoryError, torch.AcceleratorError) as error:
+        cause = str(error).partition("\n")[0].partition(". ")[0]
+        raise WormtrackError(
+            f"The GPU failed: {cause}. {advice}To use the CPU, set CUDA_VISIBLE_DEVICES to -1."
+        ) from error
 
 
 def write_model(model: Model, path: Path) -> None:

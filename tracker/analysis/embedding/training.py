@@ -11,7 +11,7 @@ import torch
 
 from drivers.errors import InputError
 from tracker.analysis.embedding import stages
-from tracker.analysis.embedding.model import Facts, Model, best_device, write_model
+from tracker.analysis.embedding.model import Facts, Model, best_device, explaining_gpu_faults, write_model
 from tracker.analysis.embedding.presets import PAPER, PRESETS, SMALL, Preset
 from tracker.analysis.embedding.reading import OnProgress
 from tracker.analysis.embedding.steps import (
@@ -26,7 +26,7 @@ from tracker.analysis.embedding.steps import (
 )
 from tracker.analysis.embedding.store import Store, chosen_steps, fill_store, open_store
 from tracker.analysis.embedding.survey import Fates, Survey, animals_of, surveys_of
-from tracker.analysis.embedding.workshop import INDEX, MODEL, check_new, workshop
+from tracker.analysis.embedding.workshop import INDEX, MODEL, check_new, workshop, workshop_of
 from tracker.analysis.sources import Paths
 from tracker.analysis.track import Flags
 
@@ -72,13 +72,17 @@ def train_embedding(
         [version("wormtrack"), repr(plan), step_s, seed, [survey.key for survey in surveys]]
     )
 
-    model = Model(Facts(shape=plan.shape, time_step_s=step_s), seed).to(device)
+    model = Model(Facts(shape=plan.shape, time_step_s=step_s), seed)
     gpus = range(torch.cuda.device_count())
     with (
+        explaining_gpu_faults(
+            f"--preset small needs least memory; first delete {workshop_of(out)}, if any. "
+        ),
         workshop(out) as folder,
         torch.random.fork_rng(gpus),
         torch.backends.cudnn.flags(True, deterministic=True),
     ):
+        model.to(device)
         if not (folder / INDEX).exists():
             fill_store(folder, [survey.path for survey in surveys], chosen, plan, settings, jobs, on_progress)
         store = open_store(folder, plan.shape, settings)

@@ -10,10 +10,10 @@ pytest.importorskip("torch")
 import safetensors.torch
 import torch
 
-from drivers.errors import InputError
+from drivers.errors import InputError, WormtrackError
 from tests.tracker.analysis.embedding.drawing import damage_a_crop, write_recording
 from tracker.analysis.embedding import fitting, presets, stages, tensor_files
-from tracker.analysis.embedding.api import train_embedding
+from tracker.analysis.embedding.api import apply_embedding, train_embedding
 from tracker.analysis.embedding.model import KIND, load_model
 
 
@@ -47,6 +47,18 @@ def test_a_training_that_is_stopped_at_each_stage_ends_the_same(model, tmp_path,
     assert (tmp_path / "model").read_bytes() == model.read_bytes()
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert torch.equal(torch.get_rng_state(), chance)
+
+
+def test_a_gpu_that_is_too_small_is_explained(model, tmp_path):
+    def on_progress(stage, done, total):
+        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 1.00 GiB.")
+
+    source = model.with_name("a.h5")
+    with pytest.raises(WormtrackError, match=r"CUDA out of memory\. --preset small.*CUDA_VISIBLE_DEVICES"):
+        train_embedding(source, tmp_path / "model", on_progress=on_progress)
+    with pytest.raises(WormtrackError, match=r"CUDA out of memory\. To use the CPU"):
+        apply_embedding(model, source, tmp_path / "out", on_progress=on_progress)
+    assert not list(tmp_path.iterdir())
 
 
 def test_another_seed_gives_another_model(model, tmp_path):
