@@ -9,6 +9,7 @@ from tracker.analysis.embedding.presets import POSE_SIZE, Shape
 from tracker.analysis.embedding.steps import VISIBLE, WINDOW
 
 LEAST_SPREAD = 1e-3  # or a worm that never moved would have its noise blown up
+DISTANCE_UNIT = 4  # unrelated poses are about 11 apart
 
 
 class Block(nn.Module):
@@ -47,6 +48,7 @@ class BehaviourNetwork(nn.Module):
         self.register_buffer("pose_mean", torch.zeros(POSE_SIZE))
         self.register_buffer("pose_spread", torch.ones(()))
         self.widen = nn.Linear(POSE_SIZE + 1, WIDTH)
+        self.compare = nn.Linear(VISIBLE, WIDTH)  # takes a visible pose's distance from each of the others
         self.marks = nn.Parameter(torch.zeros(2, WIDTH))  # of a visible and of a masked step
         self.blocks = nn.Sequential(*(Block(shape.heads, shape.dropout) for _ in range(shape.blocks - 1)))
         self.last_block = Block(shape.heads, shape.dropout)
@@ -54,10 +56,12 @@ class BehaviourNetwork(nn.Module):
         self.head = nn.Sequential(
             nn.Linear(WIDTH, WIDTH), nn.LayerNorm(WIDTH), nn.LeakyReLU(), nn.Dropout(shape.dropout), output
         )
-        # Each guess begins from this share of the last visible step, which attention learns slowly to copy.
-        self.carried = nn.Parameter(torch.full((WINDOW - VISIBLE, 1), 0.7))
+        # Each guess begins from a blend of the visible steps, which attention learns slowly to copy.
+        self.shares = nn.Linear(WIDTH, VISIBLE)
         with torch.no_grad():
             output.weight *= 0.1
+            self.shares.weight *= 0.1
+            self.shares.bias.zero_()[-1] = 0.7
             self.widen.weight[:, POSE_SIZE] *= POSE_SIZE**0.5  # so that the angle starts as loud as the pose
 
     def forward(self, sequences: Tensor) -> Tensor:
@@ -74,8 +78,8 @@ class BehaviourNetwork(nn.Module):
     def errors(self, sequences: Tensor) -> Tensor:
         """The mean squared errors of pose and of angle at the masked steps. Their sum is the loss."""
         tokens = self._tokens(sequences)
-        changes = self.head(self.last_block(self._states(tokens))[:, VISIBLE:])
-        return _errors(self.carried * tokens[:, VISIBLE - 1 : VISIBLE] + changes, tokens)
+        states = self.last_block(self._states(tokens))[:, VISIBLE:]
+        return _errors(self.shares(states) @ tokens[:, :VISIBLE] + self.head(states), tokens)
 
     def errors_of_repeating(self, sequences: Tensor) -> Tensor:
         """The same, were the last visible step repeated."""
@@ -89,11 +93,14 @@ class BehaviourNetwork(nn.Module):
         return torch.cat([(pose - self.pose_mean) / self.pose_spread, turn_rad], dim=2)
 
     def _states(self, tokens: Tensor) -> Tensor:
-        masked = functional.pad(tokens[:, :VISIBLE], (0, 0, 0, WINDOW - VISIBLE))
+        # Distances show the wave's pace, and any pause, in the same way whatever the pose.
+        poses = tokens[:, :VISIBLE, :POSE_SIZE]
+        visible = self.widen(tokens[:, :VISIBLE]) + self.compare(torch.cdist(poses, poses) / DISTANCE_UNIT)
+        masked = functional.pad(visible, (0, 0, 0, WINDOW - VISIBLE))
         steps = torch.arange(WINDOW, device=tokens.device)[:, None]
         phases = steps / 10_000 ** (torch.arange(0, WIDTH, 2, device=tokens.device) / WIDTH)
         places = torch.stack([phases.sin(), phases.cos()], dim=2).flatten(1)
-        states: Tensor = self.blocks(self.widen(masked) + places + torch.where(steps < VISIBLE, *self.marks))
+        states: Tensor = self.blocks(masked + places + torch.where(steps < VISIBLE, *self.marks))
         return states
 
 
