@@ -50,7 +50,9 @@ class Steps(NamedTuple):
 
 
 def period_s(time_s: Reals) -> float:
-    return float(np.median(np.diff(time_s))) if len(time_s) > 1 else 0
+    """Over several frames, since a camera at 5 frames/s saves 2 a second 0.4 and 0.6 s apart in turn."""
+    span = min(4, len(time_s) - 1)
+    return float(np.median(time_s[span:] - time_s[:-span])) / span if span > 0 else 0
 
 
 def is_too_slow(time_s: Reals, step_s: float) -> bool:

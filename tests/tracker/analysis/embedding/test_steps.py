@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 pytest.importorskip("torch")
 
-from tracker.analysis.embedding.steps import sequences, steps_of
+from tracker.analysis.embedding.steps import period_s, sequences, steps_of
 
 
 def turning(time_s):
@@ -24,6 +24,13 @@ def test_any_rate_gives_the_same_sequences_with_no_wrap(rate_hz):
     due_s = np.arange(36).reshape(3, 12) / 2
     assert made[..., 0] == pytest.approx(np.cos(due_s), abs=0.051)
     assert made[..., -1] - made[:, :1, -1] == pytest.approx(0.9 * (due_s - due_s[:, :1]), abs=0.1)
+
+
+@pytest.mark.parametrize("camera_hz", [3, 5, 7, 9])
+def test_two_frames_a_second_from_a_camera_at_an_odd_rate_are_not_too_slow(camera_hz):
+    time_s = np.ceil(np.arange(40) / 2 * camera_hz) / camera_hz
+    assert period_s(time_s) == pytest.approx(0.5)
+    assert len(steps_of(time_s, np.ones(40, bool), 0.5).sequence_frames) == 3
 
 
 def test_jittered_frames_are_taken_as_they_are():
