@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from drivers.errors import InputError
+
+SCALES_UM_PER_PX = 0.001, 10_000
 POINTS = 49  # of a midline, evenly spaced from the head to the tail
 
 Reals = NDArray[np.float64]
@@ -27,3 +30,9 @@ class Track:
     is_touching: Flags | None = None  # the body touches itself
     confidence: Reals | None = None  # in the midline, 0 to 1
     details: dict[str, str] = field(default_factory=dict)  # those of an Experiment, and start_time
+
+
+def check_scale(um_per_px: float | None) -> None:
+    least, most = SCALES_UM_PER_PX
+    if um_per_px is not None and not least <= um_per_px <= most:
+        raise InputError(f"--um-per-px must be from {least} to {most}, not {um_per_px:g}.")

@@ -54,7 +54,7 @@ class Summary:
     touching_other: int
     blurred: int
     maybe_other_animal: int
-    unknown_position: int  # frames with no stage position
+    unknown_position: int  # frames with no stage position, or with a worm that has no place on the plate
 
 
 class _Unfinished:
@@ -204,6 +204,9 @@ class Recording:
 
     def summary(self) -> Summary:
         time_s = self.column("time_s")
+        is_unplaced = np.isnan(self.column("stage_x_um")) | (
+            self.column("found") & np.isnan(self.column("x_um"))
+        )
         return Summary(
             path=self.path,
             frames=len(self),
@@ -218,7 +221,7 @@ class Recording:
             touching_other=self._count("touches_other"),
             blurred=self._count("blurred"),
             maybe_other_animal=self._count("maybe_other_animal"),
-            unknown_position=int(np.isnan(self.column("stage_x_um") + self.column("stage_y_um")).sum()),
+            unknown_position=int(is_unplaced.sum()),
         )
 
     def close(self) -> None:

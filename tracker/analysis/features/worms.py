@@ -16,7 +16,7 @@ from tracker.analysis.features.motion import gets_nowhere
 from tracker.analysis.features.places import is_held_in_view, is_pinned, without_places
 from tracker.analysis.features.scales import with_scale_mended
 from tracker.analysis.features.table import measure_track
-from tracker.analysis.track import Reals, Track
+from tracker.analysis.track import Reals, Track, check_scale
 from tracker.recording.reader import Recording, open_recording
 
 WCON_ENDINGS = (".wcon", ".wcon.zip")
@@ -37,8 +37,7 @@ class Options:
 
     @classmethod
     def checked(cls, um_per_px: float | None, mask: str, eigenworms: str | Path | None) -> "Options":
-        if um_per_px is not None and not 0 < um_per_px < math.inf:
-            raise InputError(f"--um-per-px must be more than 0, not {um_per_px}.")
+        check_scale(um_per_px)
         if mask not in MASKS:
             raise InputError(f"The mask must be {' or '.join(MASKS)}, not {mask!r}.")
         return cls(um_per_px, mask, None if eigenworms is None else read_eigenworms(eigenworms))

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from drivers.errors import InputError
-from tracker.analysis.formats.request import Exported, Request, check_scale
+from tracker.analysis.formats.request import Exported, Request
+from tracker.analysis.track import check_scale
 from tracker.recording.reader import Recording, open_recording
 
 SPEEDS = 0.01, 10_000

@@ -4,10 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from drivers.errors import InputError
 from tracker.recording.reader import Recording
-
-SCALES_UM_PER_PX = 0.001, 10_000
 
 
 class Request(NamedTuple):
@@ -28,9 +25,3 @@ class Exported(NamedTuple):
         first, *others = self.files
         where = f"{len(self.files)} files, {first} to {others[-1].name}" if others else first
         return "\n".join([f"Wrote {self.contents} to {where}.", *self.notes])
-
-
-def check_scale(um_per_px: float | None) -> None:
-    least, most = SCALES_UM_PER_PX
-    if um_per_px is not None and not least <= um_per_px <= most:
-        raise InputError(f"--um-per-px must be from {least} to {most}, not {um_per_px:g}.")

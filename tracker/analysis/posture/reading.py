@@ -1,19 +1,18 @@
 """Postures, silhouettes and the track of a recording."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from drivers.camera import Image
 from drivers.errors import InputError
 from drivers.geometry import Vector
-from tracker.analysis.formats.request import check_scale
 from tracker.analysis.posture.film import Film
 from tracker.analysis.posture.mask import check_method, full_mask
 from tracker.analysis.posture.measuring import Progress, measure
 from tracker.analysis.posture.postures import Postures
 from tracker.analysis.posture.unpacking import unpack
-from tracker.analysis.track import Flags, Points, Track
+from tracker.analysis.track import Flags, Points, Track, check_scale
 from tracker.recording.reader import Recording
 from tracker.settings.calibration import Calibration
 from tracker.settings.plan import Experiment
@@ -30,7 +29,9 @@ def postures_of(recording: Recording, frames: range | None = None, mask: str = "
     return measure(_film(recording, span, mask)).rows(rows)
 
 
-def silhouettes(recording: Recording, frames: range | None = None) -> Iterator[tuple[Image, Flags] | None]:
+def silhouettes(
+    recording: Recording, frames: Sequence[int] | None = None
+) -> Iterator[tuple[Image, Flags] | None]:
     """Each frame's crop and which of its pixels are worm; None where there is no worm."""
     frames = range(len(recording)) if frames is None else frames
     _span(recording, frames, 0)
@@ -78,7 +79,7 @@ def track_of(
     )
 
 
-def _span(recording: Recording, frames: range, context: int) -> range:
+def _span(recording: Recording, frames: Sequence[int], context: int) -> range:
     """All from the first of these frames to the last, with some more on each side."""
     if not frames:
         return range(0)
