@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from drivers.errors import InputError
 from tracker.analysis.embedding.steps import Rows
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.worms import worm_of
@@ -20,13 +19,13 @@ MEASURES = (
 )
 
 
-def measures_at(task: tuple[Path, Rows]) -> Reals:
+def measures_at(task: tuple[Path, Rows, bool]) -> Reals:
     """A recording's frames × MEASURES."""
-    path, frames = task
+    path, frames, has_scale = task
     with open_recording(path) as recording:
-        if not recording.metadata.get("calibration"):
-            raise InputError("it has no scale")
-        series = series_of(worm_of(recording).track)
+        series = series_of(worm_of(recording, um_per_px=None if has_scale else 1).track)
     speeds = series.head_speed_um_per_s, series.tail_speed_um_per_s
     values: Reals = np.column_stack([series.amplitude_um, series.eigenworms_rad[:, :4], *speeds])[frames]
+    if not has_scale:  # angles hold at any scale
+        values[:, ["µm" in name for name in MEASURES]] = np.nan
     return abs(values)

@@ -69,12 +69,14 @@ class Sample:
             self._shown.append(Shown(one.survey, pose, behaviour))
 
     def measured(self, fates: Fates, workers: int, on_progress: OnProgress) -> list[Shown]:
-        tasks = [(one.survey.path.absolute(), one.frames) for one in self._shown]
+        tasks = [(one.survey.path.absolute(), one.frames, one.survey.has_scale) for one in self._shown]
         measured = []
         for one, values in zip(self._shown, in_order(measures_at, tasks, workers), strict=True):
             if isinstance(values, Exception):
                 fates.without_colours[one.survey.path] = str(values).rstrip(".")
                 values = np.full((len(one.frames), len(MEASURES)), np.nan)
+            elif not one.survey.has_scale:
+                fates.without_colours[one.survey.path] = "it has no scale, which amplitude and speeds need"
             measured.append(one.with_measures(values))
             on_progress("Measuring for the report", len(measured), len(tasks))
         return measured

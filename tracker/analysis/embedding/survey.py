@@ -22,6 +22,7 @@ class Survey:
     key: str  # the same for a copy, wherever it lies
     time_s: Reals
     found: Flags
+    has_scale: bool
     details: dict[str, str]
     quality: dict[str, float]
 
@@ -44,10 +45,7 @@ class Fates:
         return [
             *(f"Left out {path}: {why}." for path, why in self.left_out.items()),
             *(f"No behaviour from {path}: {why}." for path, why in self.without_behaviour.items()),
-            *(
-                f"No amplitude, eigenworms or speeds for {path}: {why}."
-                for path, why in self.without_colours.items()
-            ),
+            *(f"The report lacks colours for {path}: {why}." for path, why in self.without_colours.items()),
             *(f"Error: {'' if path.name in why else f'{path}: '}{why}" for path, why in self.failed.items()),
         ]
 
@@ -108,4 +106,5 @@ def _survey(path: Path) -> Survey:
         "after_loss_share": summary.maybe_other_animal / max(summary.frames, 1),
     }
     key = hashlib.sha256(json.dumps(metadata).encode() + time_s.tobytes() + found.tobytes()).hexdigest()
-    return Survey(path, key, time_s, found, {name: str(known.get(name, "")) for name in DETAILS}, quality)
+    details = {name: str(known.get(name, "")) for name in DETAILS}
+    return Survey(path, key, time_s, found, bool(metadata.get("calibration")), details, quality)

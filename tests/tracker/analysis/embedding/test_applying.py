@@ -91,12 +91,14 @@ def test_the_report_samples_colours_and_links_an_animal_s_days(model, tmp_path, 
     write_recording(tmp_path / "b.h5", 20, strain="n2", worm_id="w1", age="day 2 adult")
     write_recording(tmp_path / "c.h5", 2, worm_id="w2", age="day 3")
     fates = apply_embedding(model, tmp_path, tmp_path / "out").fates
-    assert fates.without_colours == {tmp_path / name: "it has no scale" for name in ("b.h5", "c.h5")}
+    assert list(fates.without_colours) == [tmp_path / "b.h5", tmp_path / "c.h5"]
+    assert "no scale" in fates.without_colours[tmp_path / "b.h5"]
     maps = report_in(tmp_path / "out")["maps"]
     owners, amplitudes_um = np.array(maps["pose"]["recording"]), np.array(maps["pose"]["measures"][0], float)
     assert np.bincount(owners).tolist() == [12, 14, 4]
     assert 50 < np.nanmedian(amplitudes_um[owners == 0]) < 500
     assert np.isnan(amplitudes_um[owners > 0]).all()
+    assert 1 < np.nanmax(np.array(maps["pose"]["measures"][1:5], float)[:, owners == 1]) < 6
     [life] = maps["pose"]["lives"]
     assert (life["worm_id"], life["days"]) == ("w1", [2, 10])
     assert life["places"][1] == pytest.approx(np.mean(maps["pose"]["places"][:12], axis=0), abs=0.002)
