@@ -1,4 +1,4 @@
-"""Trains the small preset and tests it on unseen animals, in about 20 minutes of one core.
+"""Trains the small preset and tests it on unseen animals, in about 25 minutes of one core.
 
 Give a folder to keep the recordings and the model in, so that a second run only measures.
 """
@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 import h5py
 import numpy as np
 import pandas as pd
-from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeCV
 from sklearn.manifold import trustworthiness
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -25,6 +25,8 @@ from tests.tracker.analysis.embedding.colony import colony
 from tracker.analysis.features.shape import Shape
 from tracker.analysis.features.worms import features_of
 from tracker.analysis.phenotype.recommended import StrainClassifier
+from tracker.analysis.posture.reading import postures_of
+from tracker.recording.reader import open_recording
 
 if find_spec("torch"):
     import torch
@@ -49,60 +51,68 @@ def seconds(work):
     return time.process_time() - start_s
 
 
-def true_shapes(member):
+def shapes_of(midlines):
     """Each frame's amplitude in body lengths and mean absolute curvature in radians per body length."""
-    if member.kind == "footage":
-        with h5py.File(DATA / member.worm_id / "features.h5") as file:
-            points = file["skeletons"][:] @ [1, 1j]
-        places = np.linspace(0, points.shape[1] - 1, 49)
-        midlines = np.array([np.interp(places, np.arange(len(line)), line) for line in points])
-    else:
-        midlines = member.true_midlines()
     shape = Shape(midlines)
     return np.c_[shape.amplitude_um / shape.length_um, 12 * np.abs(shape.bends_rad).mean(axis=1)]
 
 
-def probed_frames(members, surveys, shape):
+def probed_frames(members, shape):
     """Pictures, their true shapes, and each one's member."""
     pictures, truths, owners = [], [], []
-    for member, survey in zip(members, surveys, strict=True):
-        if member.kind != "footage" or member.worm_id == "wormpose-sample":
-            truth = true_shapes(member)
-            frames = np.flatnonzero(survey.found & np.isfinite(truth).all(axis=1))
-            if member.kind != "footage":
-                frames = np.sort(np.random.default_rng(0).choice(frames, PROBED_FRAMES, replace=False))
+    for member in members:
+        if member.kind != "footage":
+            [survey] = surveys_of(member.path, Fates())
+            frames = np.sort(np.random.default_rng(0).choice(survey.frames, PROBED_FRAMES, replace=False))
             pictures.append(pictures_of(Piece(member.path, frames, shape)).pixels)
-            truths.append(truth[frames])
+            truths.append(shapes_of(member.true_midlines()[frames]))
             owners += [member] * len(frames)
     return np.concatenate(pictures), np.concatenate(truths), pd.DataFrame(owners)
 
 
-def probed(pose, truths, is_taught, probe):
-    """Ridge regression, on the vectors or on Gaussian kernels of them, fitted on the training animals."""
-    gamma = 0.25 / pose[is_taught].var(axis=0).sum()
-    first = (
-        StandardScaler() if probe == "linear" else Nystroem(gamma=gamma, n_components=1000, random_state=0)
-    )
-    regression = make_pipeline(first, RidgeCV(np.logspace(-4, 3, 8)))
-    return regression.fit(pose[is_taught], truths[is_taught]).predict(pose)
+def ridge():
+    return make_pipeline(StandardScaler(), RidgeCV(np.logspace(-4, 3, 8)))
 
 
-def shapes_from_poses(model, pictures, truths, owners):
-    """The error is the root mean square."""
+def report_shapes(where, guesses, truths):
+    """The guesses are the trained network's, then the untrained one's. The error is the root mean square."""
+    trained, untrained = (np.mean((guess - truths) ** 2, axis=0) for guess in guesses)
+    r2s, ratios = 1 - trained / truths.var(axis=0), np.sqrt(trained / untrained)
+    for measure, r2, ratio in zip(MEASURES, r2s, ratios, strict=True):
+        measured = f"R² {r2:.3f}, {ratio:.3f} of the untrained error"
+        report(f"{measure}, {where}", measured, "≥ 0.9, ≤ 0.5", r2 >= 0.9 and ratio <= 0.5)
+
+
+def shapes_from_poses(model, pictures, truths, owners, real_path):
+    """By linear ridge regression, fitted on the training animals."""
     is_held = owners.is_held_out.to_numpy()
-    poses = [PoseEncoder(one.pose, model.facts.shape)(pictures) for one in (model, Model(model.facts))]
-    for probe in ("kernel", "linear"):
-        squares = [(probed(pose.astype(float), truths, ~is_held, probe) - truths) ** 2 for pose in poses]
-        for kind in ("simulated", "replayed", "footage"):
-            rows = is_held & (owners.kind == kind).to_numpy()
-            trained, untrained = (square[rows].mean(axis=0) for square in squares)
-            r2s, ratios = 1 - trained / truths[rows].var(axis=0), np.sqrt(trained / untrained)
-            for measure, r2, ratio in zip(MEASURES, r2s, ratios, strict=True):
-                measured, is_met = (
-                    f"R² {r2:.3f}, {ratio:.3f} of the untrained error",
-                    r2 >= 0.9 and ratio <= 0.5,
-                )
-                report(f"{measure}, {probe} regression, {kind}", measured, "≥ 0.9, ≤ 0.5", is_met)
+    encoders = [PoseEncoder(one.pose, model.facts.shape) for one in (model, Model(model.facts))]
+    poses = [encoder(pictures).astype(float) for encoder in encoders]
+    fits = [ridge().fit(pose[~is_held], truths[~is_held]) for pose in poses]
+    for kind in ("simulated", "replayed"):
+        rows = is_held & (owners.kind == kind).to_numpy()
+        report_shapes(
+            kind, [fit.predict(pose[rows]) for fit, pose in zip(fits, poses, strict=True)], truths[rows]
+        )
+    shapes_of_real_crops(real_path, encoders, fits, model.facts.shape)
+
+
+def shapes_of_real_crops(path, encoders, fits, shape):
+    """The authors' skeletons stop short of the tips, so they are a yardstick other than the fitted one."""
+    with h5py.File(DATA / path.stem / "features.h5") as file:
+        points = file["skeletons"][:] @ [1, 1j]
+    places = np.linspace(0, points.shape[1] - 1, 49)
+    theirs = shapes_of(np.array([np.interp(places, np.arange(len(line)), line) for line in points]))
+    with open_recording(path) as recording:
+        ours = shapes_of(postures_of(recording).midline_px)
+    frames = np.flatnonzero(np.isfinite(theirs + ours).all(axis=1))
+    pictures, theirs, ours = pictures_of(Piece(path, frames, shape)).pixels, theirs[frames], ours[frames]
+    poses = [encoder(pictures).astype(float) for encoder in encoders]
+    guesses = [fit.predict(pose) for fit, pose in zip(fits, poses, strict=True)]
+    report_shapes("real crops, against their authors' skeletons", guesses, theirs)
+    report_shapes("real crops, against our midlines", guesses, ours)
+    within = [cross_val_predict(ridge(), pose, theirs, cv=5) for pose in poses]
+    report_shapes("real crops, against their authors' skeletons, fitted on the other fifths", within, theirs)
 
 
 def masked_steps(model, members, surveys, vectors):
@@ -180,10 +190,11 @@ def map_quality(pose):
 
 
 def measure(folder, results):
-    members = colony(folder)
-    paths, model_path = [member.path for member in members], folder / "model.safetensors"
+    everyone, model_path = colony(folder), folder / "model.safetensors"
+    members = [member for member in everyone if member.is_held_out or member.kind == "replayed"]
+    paths = [member.path for member in members]
     if not model_path.exists():
-        taught = [member.path for member in members if not member.is_held_out]
+        taught = [member.path for member in everyone if not member.is_held_out]
         minutes = seconds(lambda: train_embedding(taught, model_path, "small", jobs=1)) / 60
         report(
             "training, small preset", f"{minutes:.1f} CPU minutes", "15 minutes on two cores", minutes <= 15
@@ -197,8 +208,8 @@ def measure(folder, results):
     model, surveys = load_model(model_path), surveys_of(paths, Fates())
     coverage(surveys, vectors)
     masked_steps(model, members, surveys, vectors)
-    pictures, truths, owners = probed_frames(members, surveys, model.facts.shape)
-    shapes_from_poses(model, pictures, truths, owners)
+    pictures, truths, owners = probed_frames(everyone, model.facts.shape)
+    shapes_from_poses(model, pictures, truths, owners, folder / "wormpose-sample.h5")
     speed(model, pictures[:2048])
     strains(members, pd.read_csv(results / "embeddings.csv"))
     map_quality(vectors["pose"])

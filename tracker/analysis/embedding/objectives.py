@@ -41,7 +41,7 @@ class Brief(nn.Module):
     a sketch of the worm.
     """
 
-    COVARIANCE, SKETCH = 5, 50  # weights in the loss
+    COVARIANCE, SKETCH = 5, 150  # weights in the loss
     FIRST_GAIN = 0.1  # of each residual branch; a network that begins shallow learns sooner
 
     def __init__(self, network: PoseNetwork) -> None:
@@ -69,4 +69,6 @@ def _sketches(pictures: Tensor) -> Tensor:
         near, far = ink.chunk(2, axis)
         ink = near + far.flip(axis)
     sketches = (ink - ink.mean(0)).flatten(1)
+    # Each pixel by its own spread, or those that only deep bends reach would hardly count.
+    sketches = sketches / (sketches.std(0) + 0.2 * sketches.std()).clamp(min=1e-3)
     return sketches / sketches.std().clamp(min=1e-3)

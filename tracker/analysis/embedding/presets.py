@@ -53,14 +53,14 @@ PAPER = Preset(
 )
 SMALL = Preset(
     "small",
-    Shape(height_px=64, width_px=32, channels=16, head_sizes=(), blocks=2, heads=4, dropout=0),
+    Shape(height_px=64, width_px=32, channels=16, head_sizes=(), blocks=2, heads=8, dropout=0),
     most_steps_read=60_000,
     objective="brief",
     pose=Schedule(
-        epochs=80, batch=128, learning_rate=8e-3, weight_decay=0.15, warm_up_steps=30, most_steps=1500
+        epochs=80, batch=128, learning_rate=8e-3, weight_decay=0.15, warm_up_steps=30, most_steps=2200
     ),
     behaviour=Schedule(
-        epochs=12, batch=64, learning_rate=2e-3, weight_decay=0.1, warm_up_steps=100, most_steps=3000
+        epochs=12, batch=64, learning_rate=3e-3, weight_decay=0.3, warm_up_steps=100, most_steps=5000
     ),
 )
 PRESETS = {preset.name: preset for preset in (SMALL, PAPER)}

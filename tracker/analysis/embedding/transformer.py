@@ -10,6 +10,7 @@ from tracker.analysis.embedding.steps import VISIBLE, WINDOW
 
 LEAST_SPREAD = 1e-3  # or a worm that never moved would have its noise blown up
 DISTANCE_UNIT = 4  # unrelated poses are about 11 apart
+INPUT_DROPOUT = 0.1  # against learning a few animals' sequences by heart
 
 
 class Block(nn.Module):
@@ -95,7 +96,8 @@ class BehaviourNetwork(nn.Module):
     def _states(self, tokens: Tensor) -> Tensor:
         # Distances show the wave's pace, and any pause, in the same way whatever the pose.
         poses = tokens[:, :VISIBLE, :POSE_SIZE]
-        visible = self.widen(tokens[:, :VISIBLE]) + self.compare(torch.cdist(poses, poses) / DISTANCE_UNIT)
+        visible = self.widen(functional.dropout(tokens[:, :VISIBLE], INPUT_DROPOUT, self.training))
+        visible = visible + self.compare(torch.cdist(poses, poses) / DISTANCE_UNIT)
         masked = functional.pad(visible, (0, 0, 0, WINDOW - VISIBLE))
         steps = torch.arange(WINDOW, device=tokens.device)[:, None]
         phases = steps / 10_000 ** (torch.arange(0, WIDTH, 2, device=tokens.device) / WIDTH)

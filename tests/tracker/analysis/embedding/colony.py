@@ -40,8 +40,8 @@ class Member(NamedTuple):
 def colony(folder):
     """Recordings that are already in the folder are used again."""
     members = []
-    for number, strain in enumerate([*STRAINS] * 3):
-        member = Member(folder / f"simulated-{number}.h5", "simulated", strain, f"s{number}", number >= 16)
+    for number, strain in enumerate([*STRAINS] * 8):
+        member = Member(folder / f"simulated-{number}.h5", "simulated", strain, f"s{number}", number >= 48)
         members.append(_recorded(member, 300, seed=number, strain=strain))
     animals = list(motif.animals())  # h5py holds its lock while it lists them, and the recorder needs it
     for number, animal in enumerate(animals):
