@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
 from drivers.errors import WormtrackError
@@ -35,14 +36,14 @@ class Worker:
         try:
             self._start()
             self._pipe.send((function, on_progress is not None))
-            kind, value = self._pipe.recv()
+            kind, value = self._receive()
             while kind == "progress" and on_progress:
                 try:
                     on_progress(value)
                 except Exception as error:
                     cancelling = error
                 self._pipe.send(cancelling is None)
-                kind, value = self._pipe.recv()
+                kind, value = self._receive()
         except (EOFError, OSError) as error:
             raise WormtrackError(
                 "The work in the background ended early. Memory may have run out."
@@ -59,6 +60,13 @@ class Worker:
             if self._process.is_alive():
                 self._process.kill()
                 self._process.join()
+
+    def _receive(self) -> Any:
+        """On Windows the pipe stays open if the process ends before it has taken its end over."""
+        wait([self._pipe, self._process.sentinel])
+        if not self._pipe.poll():
+            raise EOFError
+        return self._pipe.recv()
 
     def _start(self) -> None:
         with self._changing:
