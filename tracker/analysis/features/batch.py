@@ -2,9 +2,7 @@
 
 import math
 import re
-import warnings
 from collections.abc import Callable, Generator
-from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +10,7 @@ from pathlib import Path
 import joblib
 import pandas as pd
 
-from drivers.errors import InputError, WormtrackError
+from drivers.errors import InputError
 from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
 from tracker.analysis.features.motion import gets_nowhere
 from tracker.analysis.features.resuming import Journal, drafts_in, key_of
@@ -150,15 +148,8 @@ def _results(
         joblib.delayed(measure_file)(key, file.absolute(), options, drafts and drafts.absolute())
         for key, file in todo.items()
     )
-    with spreading(jobs, scheduler), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)  # joblib's, on stopping early
-        try:
-            yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
-        except BrokenExecutor as error:
-            raise WormtrackError(
-                "A worker process died, perhaps for want of memory. Run this again with fewer --jobs: "
-                "it will carry on where it stopped."
-            ) from error
+    with spreading(jobs, scheduler):
+        yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
 
 
 def _rows(rows_by_file: dict[Path, list[Row]], batch: Batch) -> list[Row]:

@@ -13,14 +13,14 @@ from typing import Any
 
 from drivers.errors import InputError
 from tracker.recording.disk import disk_error
-from tracker.recording.files import check_folder
+from tracker.recording.files import check_folder, open_to_read
 
 VERSION = 1
 ENDING = ".resume"
 
 
 def checksum(path: Path) -> str:
-    with path.open("rb") as file:
+    with open_to_read(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -1,8 +1,6 @@
 """Runs a step's tasks wherever `spreading` says, and reports progress."""
 
-import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
@@ -10,8 +8,6 @@ from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import ThreadpoolController
-
-from drivers.errors import WormtrackError
 
 Outcome = TypeVar("Outcome")
 OnProgress = Callable[[str, float], None]  # what is being done, and the share of all the work that is done
@@ -40,17 +36,10 @@ class Step:
         self.tell()
         outcomes = []
         calls = map(joblib.delayed(on_one_thread), tasks)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)  # joblib's, on stopping early
-            try:
-                with closing(joblib.Parallel(return_as="generator", max_nbytes=None)(calls)) as done:
-                    for outcome in done:
-                        outcomes.append(outcome)
-                        self.tell(len(outcomes) / len(tasks))
-            except BrokenExecutor as error:
-                raise WormtrackError(
-                    "A worker process died, perhaps for want of memory. Run this again with fewer --jobs."
-                ) from error
+        with closing(joblib.Parallel(return_as="generator", max_nbytes=None)(calls)) as done:
+            for outcome in done:
+                outcomes.append(outcome)
+                self.tell(len(outcomes) / len(tasks))
         return outcomes
 
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import h5py
 import pandas as pd
@@ -159,6 +160,18 @@ def test_a_file_that_appears_meanwhile_is_not_overwritten(worms):
     with pytest.raises(InputError, match="never overwritten"):
         measure_all(worms, table, on_progress=lambda *_: table.write_text("mine"))
     assert table.read_text() == "mine"
+
+
+def test_a_table_that_another_program_has_locked_is_named(worms, monkeypatch):
+    def unless_locked(path, *arguments, usual=Path.open, **options):
+        if path.name == "t.csv":
+            raise PermissionError(13, "Permission denied")
+        return usual(path, *arguments, **options)
+
+    measure_all(worms, "t.csv")
+    monkeypatch.setattr(Path, "open", unless_locked)
+    with pytest.raises(InputError, match=r"Cannot open t\.csv"):
+        measure_all(worms, "t.csv")
 
 
 def test_series(worms):
