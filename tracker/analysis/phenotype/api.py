@@ -59,8 +59,7 @@ def phenotype(
     """
     paths = [Path(table_path)] if isinstance(table_path, str | Path) else list(map(Path, table_path))
     out, is_measured_here = Path(out), are_recordings(paths)
-    check_free(out)
-    _check_free(out / FILE_NAME, *([out / MEASURED] if is_measured_here else []))
+    check_free(out, FILE_NAME, *([MEASURED] if is_measured_here else []))
     known = None if reference is None else load_reference(reference)
     measuring = Step("Measuring the recordings", 0, MEASURING_SHARE * is_measured_here, on_progress)
     analysing = Step("Reading the table", measuring.end, 1 - WRITING_SHARE, on_progress)
@@ -74,7 +73,7 @@ def phenotype(
         results = replace(results, notes=(*results.notes, *notes))
         on_progress("Writing the report", analysing.end)
         if is_measured_here:
-            _check_free(out / MEASURED)
+            check_free(out, MEASURED)
             shutil.move(source, out / MEASURED)
             undo.callback((out / MEASURED).unlink)
         if own := reference_of(cohort_of(table)):
@@ -83,12 +82,6 @@ def phenotype(
         write_report(results, out)
         undo.pop_all()
     return results
-
-
-def _check_free(*paths: Path) -> None:
-    for path in paths:
-        if path.exists():
-            raise InputError(f"{path} already exists, and is never overwritten. Choose another folder.")
 
 
 @contextmanager

@@ -9,11 +9,11 @@ from tracker.analysis.pages.parts import Bullets, Fact, Facts, Part
 from tracker.analysis.phenotype.notes import FEW_ANIMALS  # the notes name strains with fewer
 from tracker.analysis.phenotype.report import findings
 from tracker.analysis.phenotype.report.words import (
+    amount,
     animal_counts,
     feature_label,
     feature_unit,
     joined,
-    number,
     percent,
     shortened,
 )
@@ -151,11 +151,10 @@ def _effects(results: Results, effects: Effects) -> list[str]:
     sentences = []
     for strain in differing[:MOST_SENTENCES]:
         name = results.features[feature := found[strain][0]]
-        ours, theirs = effects.means[[strain, control], feature]
-        amount = f"{number(ours)} {feature_unit(name)}".strip()
+        ours, theirs = (amount(effects.means[one, feature], feature_unit(name)) for one in (strain, control))
         sentences.append(
             f"{results.strains[strain]} differs in {len(found[strain])} of {len(results.features)} features. "
-            f"The clearest is “{shortened(feature_label(name), 90)}”: {amount} against {number(theirs)}."
+            f"The clearest is “{shortened(feature_label(name), 90)}”: {ours} against {theirs}."
         )
     if len(differing) > MOST_SENTENCES:
         sentences.append(f"{len(differing) - MOST_SENTENCES} more strains differ too: see Differences.")

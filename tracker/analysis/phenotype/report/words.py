@@ -54,6 +54,11 @@ def number(value: float, style: str = "") -> str:
     return f"−{text[1:]}" if text.startswith("-") else text
 
 
+def amount(value: float, unit: str) -> str:
+    unit = unit.removeprefix("1")  # 3/min
+    return f"{number(value)}{' ' * unit[:1].isalpha()}{unit}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

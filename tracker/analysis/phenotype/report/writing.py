@@ -33,9 +33,9 @@ SECTIONS = {
 }
 
 
-def check_free(folder: str | Path) -> None:
+def check_free(folder: str | Path, *other_names: str) -> None:
     """For use before the analysis too, so that none is done in vain."""
-    for name in (PAGE, SUMMARY, *TABLES):
+    for name in (PAGE, SUMMARY, *TABLES, *other_names):
         if (path := Path(folder, name)).exists():
             raise InputError(f"{path} already exists, and is never overwritten. Choose another folder.")
 

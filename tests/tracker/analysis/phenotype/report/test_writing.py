@@ -17,7 +17,7 @@ from tracker.analysis.phenotype.recordings import notes_on
 from tracker.analysis.phenotype.report import writing
 from tracker.analysis.phenotype.report.conclusions import split_notes
 from tracker.analysis.phenotype.report.tables import TABLES
-from tracker.analysis.phenotype.report.words import number, percent
+from tracker.analysis.phenotype.report.words import amount, number, percent
 from tracker.analysis.phenotype.report.writing import write_report
 from tracker.analysis.phenotype.results import NO_STRAIN
 
@@ -57,6 +57,12 @@ def test_the_summary_says_what_to_conclude(report):
     ):
         assert sentence in report.words[: report.words.index("</section>")]
     assert "<blink>" not in report.page
+
+
+def test_both_amounts_of_a_difference_have_their_unit(report):
+    assert re.search(r"The clearest is “.*?”: \S+ (µm²?) against \S+ \1\.", report.words)
+    units = "°", "°/s", "µm", "1/min", ""
+    assert [amount(40.2, unit) for unit in units] == ["40.2°", "40.2°/s", "40.2 µm", "40.2/min", "40.2"]
 
 
 def test_an_accuracy_within_chance_claims_nothing(tmp_path):
