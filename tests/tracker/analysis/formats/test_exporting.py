@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import fields
 
 import av
@@ -205,7 +206,8 @@ def decoded(path):
 
 def test_mp4_is_steady_and_true_in_time_and_scale(worm, tmp_path):
     source = altered(worm, tmp_path / "a.h5", [0, 1, 2, 4, 5, 6], without_worm([6]))
-    tracker.export(source, out := tmp_path / "a: b.mp4", to="mp4", midline=True)
+    name = "é ü.mp4" if sys.platform == "win32" else "é: ü.mp4"  # FFmpeg takes a colon for a protocol
+    tracker.export(source, out := tmp_path / name, to="mp4", midline=True)
     assert out.read_bytes().index(b"moov") < out.read_bytes().index(b"mdat")
     pictures, duration_s = decoded(out)
     assert (len(pictures), duration_s) == (7, 3.5)
