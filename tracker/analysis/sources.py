@@ -49,11 +49,11 @@ def is_other_hdf5(path: Path) -> bool:
 
 
 def _files_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:
-    """Hidden ones are left out, such as those that macOS puts beside each file on a memory stick."""
+    """Hidden ones are left out, such as Windows' deleted files and macOS's notes on a memory stick."""
     return natsorted(
         file
         for file in folder.rglob("*")
         if file.name.lower().endswith(endings)
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+        and not any(part.upper().startswith((".", "$RECYCLE.BIN")) for part in file.relative_to(folder).parts)
         and not file.is_dir()
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from drivers.errors import InputError
 from tracker.bench.quality import Quality, judge_quality
+from tracker.recording.files import make_folder
 from tracker.recording.reader import open_recording
 from tracker.recording.rejection import rejection_of
 from tracker.settings.plan import Experiment
@@ -31,10 +32,7 @@ def day_folder(folder: Path, rig: Rig, day: date | None = None) -> Path:
 
 def new_recording_path(folder: Path, experiment: Experiment) -> Path:
     """Makes the folder if need be."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from error
+    make_folder(folder)
     return folder / experiment.file_name()
 
 

@@ -29,7 +29,17 @@ def open_to_read(path: Path) -> BufferedReader:
         raise InputError(f"Cannot open {path}: {error.strerror}. Check its name and permissions.") from error
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another.") from error
+
+
 def check_folder(path: Path) -> None:
+    """That a file of this name could be put there."""
+    if sys.platform == "win32" and WINDOWS_RESERVED.fullmatch(path.name):
+        raise InputError(f"Windows does not allow a file named {path.name}. Choose another name.")
     try:
         is_folder = path.parent.is_dir()
     except OSError as error:
@@ -55,8 +65,6 @@ def new_file(path: Path) -> Iterator[FileIO]:
 
 
 def _create(path: Path) -> FileIO:
-    if sys.platform == "win32" and WINDOWS_RESERVED.fullmatch(path.name):
-        raise InputError(f"Windows does not allow a file named {path.name}. Choose another name.")
     check_folder(path)
     try:
         return FileIO(path, "x+")

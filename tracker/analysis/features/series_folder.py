@@ -9,6 +9,7 @@ from pathlib import Path
 from drivers.errors import InputError
 from tracker.analysis.features.job import Failure, series_draft
 from tracker.analysis.features.resuming import Journal
+from tracker.recording.files import make_folder
 
 
 class SeriesFolder:
@@ -17,10 +18,7 @@ class SeriesFolder:
         self._uses = Counter(_stem(file).casefold() for file in files.values())
         if path.resolve() == table.parent.resolve():
             self._uses[table.stem.casefold()] += 1
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another.") from error
+        make_folder(path)
 
     def is_current(self, key: str) -> bool:
         return all(key in (self._journal.made_from(path) or {}).values() for path in self._paths(key))

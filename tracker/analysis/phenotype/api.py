@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from drivers.errors import InputError
 from tracker.analysis.features.resuming import drafts_in
 from tracker.analysis.phenotype.analysis import analyse
 from tracker.analysis.phenotype.cohort import cohort_of
@@ -23,6 +22,7 @@ from tracker.analysis.phenotype.tasks import OnProgress, Step, quietly
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.reading import read_table
 from tracker.analysis.tables.table import table_of
+from tracker.recording.files import make_folder
 
 __all__ = [
     "Effort", "FeatureScaler", "PublishedClassifier", "Results", "StrainClassifier", "analyse", "compare",
@@ -89,10 +89,7 @@ def _folder(path: Path) -> Iterator[None]:
     """Makes it if need be, and takes back what it made if the block fails."""
     made = [folder for folder in (path, *path.parents) if not folder.exists()]
     try:
-        try:
-            path.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another.") from error
+        make_folder(path)
         yield
     except BaseException:
         for folder in made:

@@ -17,7 +17,7 @@ from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.report.words import counted
 from tracker.analysis.phenotype.results import Results
 from tracker.analysis.tables.writing import write_table
-from tracker.recording.files import new_file
+from tracker.recording.files import make_folder, new_file
 
 PAGE, SUMMARY = "report.html", "summary.json"
 SECTIONS = {
@@ -44,10 +44,7 @@ def write_report(results: Results, folder: str | Path) -> Path:
     """Returns the page. Makes the folder if need be, and leaves none of its files if it fails."""
     folder = Path(folder)
     check_free(folder)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}. Choose another.") from error
+    make_folder(folder)
     with ExitStack() as undo:
         for name, table_of in TABLES.items():
             if (table := table_of(results)) is not None:
