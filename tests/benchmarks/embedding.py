@@ -1,4 +1,4 @@
-"""Trains the small preset and tests it on unseen animals, in about 25 minutes of one core.
+"""Trains the small preset and tests it on unseen animals, in about 22 minutes of one core.
 
 Give a folder to keep the recordings and the model in, so that a second run only measures.
 """

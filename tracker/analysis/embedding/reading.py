@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import joblib
 import numpy as np
@@ -106,7 +106,7 @@ def _typical_frames(recording: Recording) -> Rows:
 def _bodies(recording: Recording, frames: Rows) -> Iterator[tuple[Image, Mask]]:
     """The finder saw a worm in each of these crops, so each gets a mask, if only a rough one."""
     numbers = frames.tolist()
-    for frame, body in zip(numbers, silhouettes(recording, cast(range, numbers)), strict=True):
+    for frame, body in zip(numbers, silhouettes(recording, numbers), strict=True):
         if body is None:
             crop = recording.crop(frame)
             crop = np.zeros((1, 1), np.uint8) if crop is None else crop

@@ -102,7 +102,8 @@ class BehaviourNetwork(nn.Module):
         steps = torch.arange(WINDOW, device=tokens.device)[:, None]
         phases = steps / 10_000 ** (torch.arange(0, WIDTH, 2, device=tokens.device) / WIDTH)
         places = torch.stack([phases.sin(), phases.cos()], dim=2).flatten(1)
-        states: Tensor = self.blocks(masked + places + torch.where(steps < VISIBLE, *self.marks))
+        marks = torch.where(steps < VISIBLE, self.marks[0], self.marks[1])
+        states: Tensor = self.blocks(masked + places + marks)
         return states
 
 
