@@ -1,7 +1,6 @@
 """Makes the pictures of many recordings, a piece at a time, on several cores where that pays."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -75,14 +74,9 @@ def in_order(
     """Each task's result, or what was wrong with its file."""
     count = max(workers, 1) * TASKS_PER_WORKER
     for start in range(0, len(tasks), count):
-        try:
-            with spreading(workers):
-                calls = (joblib.delayed(_caught)(work, task) for task in tasks[start : start + count])
-                results = joblib.Parallel()(calls)
-        except BrokenExecutor as error:
-            raise WormtrackError(
-                "A worker process died, perhaps for want of memory. Run this again with fewer --jobs."
-            ) from error
+        with spreading(workers):
+            calls = (joblib.delayed(_caught)(work, task) for task in tasks[start : start + count])
+            results = joblib.Parallel()(calls)
         yield from results
 
 

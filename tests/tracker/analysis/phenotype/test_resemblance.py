@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,3 +117,9 @@ def test_a_bad_reference_is_named(tmp_path, change, message):
     path.write_text(change(json.loads(path.read_text())))
     with pytest.raises(InputError, match=message):
         load_reference(path)
+
+
+def test_a_reference_in_format_1_still_names_strains():
+    reference = load_reference(Path(__file__).parent / "fixtures" / "v1-reference.json")  # never remake it
+    new = table_of(np.array([[0, 0, 0], [9, 9, 0], [0, 0, 90.0]]))
+    assert verdicts(new, reference).tolist() == ["N2", "+/+", "none"]
