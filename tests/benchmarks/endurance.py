@@ -14,6 +14,7 @@ import tracker
 from tests.benchmarks.report import report
 
 HOUR_FRAMES = 7200
+EARLY_FRAMES = 100  # the last snapshots come only after the file is closed, and closing is timed apart
 
 
 def resident_mb():
@@ -39,11 +40,13 @@ def day(folder):
             zlib.compress(image, 1)
             sorted(map(str, range(5000)))
             fixed_s += time.thread_time() - start_s
-        if snapshot.frame == 0 or (snapshot.frame + 1) % HOUR_FRAMES == 0:
+        if snapshot.frame == 0 or (snapshot.frame + EARLY_FRAMES) % HOUR_FRAMES == 0:
             marks.append((time.process_time() - fixed_s, fixed_s, resident_mb()))
 
     options = {"sim": True, "fast": True, "fps": 2, "seed": 1001}
     summary = tracker.record(duration=86_400, out=folder / "day.h5", on_frame=on_frame, **options)
+    closing_s = time.process_time() - fixed_s - marks[-1][0]
+    print(f"Closing the day's file, with its last {EARLY_FRAMES} frames: {closing_s:.1f} s")
     measured = f"{summary.frames} frames, {summary.found} with the worm, {len(summary.faults)} faults"
     report("A simulated day", measured, "172800 frames", summary.frames == 172_800 and not summary.faults)
     times_s, fixed_times_s, memories_mb = zip(*marks, strict=True)
