@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from tracker.analysis.embedding.report import write_report
 from tracker.analysis.embedding.sample import Sample
 from tracker.analysis.embedding.survey import Fates, surveys_of
 from tracker.analysis.embedding.vector_file import vector_file
+from tracker.analysis.features.resuming import drafts_in
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
@@ -95,15 +95,14 @@ def _drafts_for(folder: Path) -> Iterator[Path]:
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        drafts = TemporaryDirectory(prefix=".drafts-", dir=folder)
     except OSError as error:
         raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another --out.") from error
     try:
-        with drafts as name:
-            yield Path(name)
+        with drafts_in(folder) as drafts:
+            yield drafts
             _check_free(folder)
             for output in OUTPUTS:
-                Path(name, output).rename(folder / output)
+                (drafts / output).rename(folder / output)
     finally:
         if is_new:
             with suppress(OSError):
