@@ -3,8 +3,8 @@
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import Clock
 from drivers.stages.settings import StageSettings
-from hardware_sim.camera import SimulatedCamera
-from hardware_sim.controllers import homed
+from hardware_sim.camera.camera import SimulatedCamera
+from hardware_sim.controller.makes import homed
 from hardware_sim.faults import Faults
 from hardware_sim.settings import SimSettings
 

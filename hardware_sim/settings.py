@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field
 
 from drivers.errors import InputError
 from drivers.settings import Settings
+from hardware_sim.animal.strains import STRAINS, Factors, of_age, of_animal, strain_named
 from hardware_sim.faults import Fault
-from hardware_sim.strains import STRAINS, Factors, of_age, of_animal, strain_named
 
 OLDEST_DAYS = 60
 

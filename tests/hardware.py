@@ -12,11 +12,11 @@ from drivers.stages.origin_note import OriginNote
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.zaber import ZaberStage
-from hardware_sim.controllers import switched_on
+from hardware_sim.controller.makes import switched_on
+from hardware_sim.controller.port import SimulatedPort
+from hardware_sim.controller.zaber_line import SimulatedZaberLine
 from hardware_sim.faults import Fault, Faults
-from hardware_sim.port import SimulatedPort
 from hardware_sim.settings import SimSettings
-from hardware_sim.zaber_line import SimulatedZaberLine
 
 RANGE = {"x_range_um": (-9000, 9000), "y_range_um": (-3000, 8000)}
 needs_pty = pytest.mark.skipif(not hasattr(os, "openpty"), reason="this system has no ptys")

@@ -22,9 +22,9 @@ from drivers.stages.port import Port
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.zaber import ZaberStage
-from hardware_sim.disk import SimulatedDisk
+from hardware_sim.animal.strains import strain_named
+from hardware_sim.computer.disk import SimulatedDisk
 from hardware_sim.settings import OLDEST_DAYS, SimSettings
-from hardware_sim.strains import strain_named
 from tracker.bench.kept_port import kept_port
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk

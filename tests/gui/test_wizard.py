@@ -3,10 +3,10 @@ from PySide6.QtCore import Qt
 
 from drivers.clock import SystemClock
 from drivers.stages.settings import StageSettings
+from hardware_sim.controller.smc1n import XController
 from hardware_sim.faults import Faults
 from hardware_sim.serve import served_on_socket
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
 from tests.gui.driving import assert_no_markup
 from tests.hardware import Wired, demo_config
 from tracker import load_rig

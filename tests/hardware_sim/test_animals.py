@@ -5,9 +5,9 @@ import pytest
 
 import tracker
 from drivers.errors import InputError
-from hardware_sim.replay import ReplayedWorm, read_postures
+from hardware_sim.animal.replay import ReplayedWorm, read_postures
+from hardware_sim.animal.worm import Worm
 from hardware_sim.settings import SimSettings, WormTraits
-from hardware_sim.worm import Worm
 from tracker.settings.age import days_of
 
 PLAIN = WormTraits(reversals_per_min=0, pauses_per_min=0, coils_per_min=0, escapes_per_min=0, nose_swing=0)

@@ -8,10 +8,10 @@ from drivers.cameras.settings import CameraSettings
 from drivers.clock import VirtualClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
+from hardware_sim.animal.worm import Worm
 from hardware_sim.faults import Fault, FaultKind
 from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.settings import SimSettings, WormTraits
-from hardware_sim.worm import Worm
 
 STILL = WormTraits(speed_um_per_s=0, escapes_per_min=0)
 

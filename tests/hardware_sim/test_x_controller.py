@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from drivers.clock import VirtualClock
 from drivers.stages.settings import StageSettings
+from hardware_sim.controller.smc1n import XController
 from hardware_sim.faults import Faults
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
 
 BYTE_S = 10 / 9600
 

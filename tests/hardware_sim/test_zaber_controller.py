@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardware_sim.zaber_controller import checksum
+from hardware_sim.controller.zaber import checksum
 from tests.hardware import Wired
 
 BYTE_S = 10 / 115_200

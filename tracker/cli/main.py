@@ -184,7 +184,7 @@ def simulate(
     """Serve a simulated stage controller, and print its port."""
     from drivers.clock import SystemClock
     from drivers.stages.settings import StageSettings
-    from hardware_sim.controllers import switched_on
+    from hardware_sim.controller.makes import switched_on
     from hardware_sim.faults import Fault, Faults
     from hardware_sim.serve import served_on_pty, served_on_socket
     from hardware_sim.settings import SimSettings

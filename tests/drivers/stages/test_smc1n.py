@@ -10,10 +10,10 @@ from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n import Smc1nStage
+from hardware_sim.controller.port import SimulatedPort
+from hardware_sim.controller.smc1n import XController
 from hardware_sim.faults import Fault, Faults
-from hardware_sim.port import SimulatedPort
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
 from tracker.steering.stage_path import StagePath
 
 

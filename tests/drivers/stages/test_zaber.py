@@ -12,9 +12,9 @@ from drivers.stages.settings import StageSettings
 from drivers.stages.zaber import ZaberStage
 from drivers.stages.zaber_ascii import Request
 from drivers.stages.zaber_library import LibraryLine, exchange_logged
+from hardware_sim.controller.zaber_axis import RejectedError
+from hardware_sim.controller.zaber_line import SimulatedZaberLine
 from hardware_sim.serve import served_on_pty, served_on_socket
-from hardware_sim.zaber_axis import RejectedError
-from hardware_sim.zaber_line import SimulatedZaberLine
 from tests.hardware import RANGE, Wired, needs_pty, served
 from tracker.steering.stage_path import StagePath
 

@@ -12,10 +12,10 @@ import typer
 import tracker
 from drivers.clock import SystemClock
 from drivers.stages.settings import StageSettings
+from hardware_sim.controller.smc1n import XController
 from hardware_sim.faults import Faults
 from hardware_sim.serve import served_on_socket
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
 from tests.commands import start, wormtrack
 from tests.simulation import simulated_rig
 from tracker.bench.rig_writer import write_rig

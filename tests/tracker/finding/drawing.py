@@ -5,9 +5,9 @@ import numpy as np
 
 from drivers.clock import VirtualClock
 from drivers.geometry import Vector
+from hardware_sim.camera.scene import Scene
+from hardware_sim.camera.sensor import Sensor
 from hardware_sim.faults import Faults
-from hardware_sim.scene import Scene
-from hardware_sim.sensor import Sensor
 from hardware_sim.settings import SimSettings
 
 SHAPE = (240, 320)

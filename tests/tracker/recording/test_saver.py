@@ -10,7 +10,7 @@ import pytest
 
 from drivers.clock import SystemClock, VirtualClock
 from drivers.errors import DiskError, InputError
-from hardware_sim.disk import SimulatedDisk
+from hardware_sim.computer.disk import SimulatedDisk
 from hardware_sim.faults import Fault, FaultKind, Faults
 from tests.tracker.recording.crashes import TracingDisk
 from tests.tracker.recording.samples import EVENT, METADATA, check_frames, frame, record

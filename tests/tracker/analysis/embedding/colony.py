@@ -7,7 +7,7 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 import tracker
-from hardware_sim.strains import STRAINS
+from hardware_sim.animal.strains import STRAINS
 from tests import motif
 from tests.shared import DATA
 from tests.simulation import Run, simulated_rig, watch_truth

@@ -5,9 +5,9 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from hardware_sim.body import DARKNESS, OUTLINE
+from hardware_sim.animal.worm import Worm
+from hardware_sim.camera.body import DARKNESS, OUTLINE
 from hardware_sim.settings import WormTraits
-from hardware_sim.worm import Worm
 from tracker.analysis.track import POINTS, Track
 
 ALONG = np.linspace(0, 1, POINTS)

@@ -7,9 +7,9 @@ import h5py
 import numpy as np
 
 from drivers.clock import VirtualClock
-from hardware_sim.body import Body
+from hardware_sim.animal.worm import Worm
+from hardware_sim.camera.body import Body
 from hardware_sim.settings import WormTraits
-from hardware_sim.worm import Worm
 from tests.shared import DATA
 from tracker.analysis.posture.curves import lengths, resampled
 from tracker.analysis.posture.film import Film

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardware_sim.body import OUTLINE
+from hardware_sim.camera.body import OUTLINE
 from tests.shared import DATA, needs_shared
 from tests.tracker.analysis.posture import specimens
 from tests.tracker.analysis.posture.specimens import (

@@ -10,7 +10,7 @@ from collections import deque
 from drivers.geometry import Vector
 from drivers.stages.port import BITS_PER_BYTE
 from drivers.stages.settings import StageSettings
-from hardware_sim.axis import Axis
+from hardware_sim.controller.axis import Axis
 from hardware_sim.faults import FaultKind, Faults
 from hardware_sim.settings import SimSettings
 

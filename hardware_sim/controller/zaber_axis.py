@@ -4,7 +4,7 @@ import math
 import re
 
 from drivers.stages.zaber_ascii import ACCELERATION_UNIT, SPEED_UNIT
-from hardware_sim.axis import Axis
+from hardware_sim.controller.axis import Axis
 
 FLAGS = ("FS", "WL", "WR", "WH", "NI")  # the most serious first
 NOTICED_LAG_STEPS = 64

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.errors import InputError
-from hardware_sim.worm import SEGMENTS, TRAIL_POINT, Bout
+from hardware_sim.animal.worm import SEGMENTS, TRAIL_POINT, Bout
 
 SIDEWAYS_DRAG = 30  # over the drag along the body; a worm in its groove hardly slips
 PAUSED_LENGTHS_PER_S = 0.025

@@ -9,14 +9,14 @@ from drivers.stages.settings import USUAL_BAUD, StageSettings
 from drivers.stages.smc1n import Smc1nStage
 from drivers.stages.x_setup import origin_marks
 from drivers.stages.zaber import ZaberStage, describe_devices
-from hardware_sim.controller import Controller
+from hardware_sim.controller.base import Controller
+from hardware_sim.controller.grbl import GrblController
+from hardware_sim.controller.port import SimulatedPort
+from hardware_sim.controller.smc1n import XController
+from hardware_sim.controller.zaber import ZaberController
+from hardware_sim.controller.zaber_line import SimulatedZaberLine
 from hardware_sim.faults import Faults
-from hardware_sim.grbl_controller import GrblController
-from hardware_sim.port import SimulatedPort
 from hardware_sim.settings import SimSettings
-from hardware_sim.x_controller import XController
-from hardware_sim.zaber_controller import ZaberController
-from hardware_sim.zaber_line import SimulatedZaberLine
 
 CONTROLLERS: dict[str, type[XController | ZaberController | GrblController]] = {
     "smc1n": XController,

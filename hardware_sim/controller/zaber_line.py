@@ -9,7 +9,7 @@ from drivers.stages.line_reader import LineReader
 from drivers.stages.port import Port
 from drivers.stages.settings import StageSettings
 from drivers.stages.zaber_ascii import Reply, Request, no_reply
-from hardware_sim.zaber_controller import checksum
+from hardware_sim.controller.zaber import checksum
 
 REPLY = re.compile(rb"@(\d\d) (\d) (\d\d) (OK|RJ) (IDLE|BUSY) ([A-Z-]{2}) ([ -9;-~]+)")
 

@@ -2,7 +2,7 @@
 
 from drivers.clock import Clock
 from drivers.errors import StageError
-from hardware_sim.controller import Controller
+from hardware_sim.controller.base import Controller
 from hardware_sim.faults import FaultKind
 
 

@@ -5,10 +5,10 @@ import re
 from collections import deque
 
 from drivers.stages.settings import StageSettings
-from hardware_sim.controller import Controller
+from hardware_sim.controller.base import Controller
+from hardware_sim.controller.grbl_parser import GrblError, parse_block, parse_jog
+from hardware_sim.controller.grbl_planner import Planner
 from hardware_sim.faults import Faults
-from hardware_sim.grbl_parser import GrblError, parse_block, parse_jog
-from hardware_sim.grbl_planner import Planner
 from hardware_sim.settings import SimSettings
 
 BANNER = "\r\nGrbl 1.1h ['$' for help]"

@@ -10,10 +10,10 @@ from drivers.cameras.settings import CameraSettings
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector
+from hardware_sim.camera.scene import Scene, Truth
+from hardware_sim.camera.sensor import Sensor
+from hardware_sim.computer.host import Host
 from hardware_sim.faults import FaultKind, Faults
-from hardware_sim.host import Host
-from hardware_sim.scene import Scene, Truth
-from hardware_sim.sensor import Sensor
 from hardware_sim.settings import SimSettings
 
 BUFFER_S = 2  # frames that wait longer than this are overwritten

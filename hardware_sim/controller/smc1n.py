@@ -3,9 +3,9 @@
 import re
 
 from drivers.stages.settings import StageSettings
-from hardware_sim.controller import Controller
+from hardware_sim.controller.base import Controller
+from hardware_sim.controller.smc1n_indexer import Indexer
 from hardware_sim.faults import Faults
-from hardware_sim.indexer import Indexer
 from hardware_sim.settings import SimSettings
 
 COMMAND = re.compile(r"(\d*)(W3|[A-Z]+)([+-]?(?:\d+\.?\d*|\.\d+))?")

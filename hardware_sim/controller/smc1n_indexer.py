@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable
 
-from hardware_sim.axis import Axis
+from hardware_sim.controller.axis import Axis
 
 BUFFER_BYTES = 512
 RESTART_S = 1

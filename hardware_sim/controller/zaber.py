@@ -4,10 +4,10 @@ import math
 import re
 
 from drivers.stages.settings import StageSettings
-from hardware_sim.controller import Controller
+from hardware_sim.controller.base import Controller
+from hardware_sim.controller.zaber_axis import FLAGS, RejectedError, ZaberAxis
 from hardware_sim.faults import Faults
 from hardware_sim.settings import SimSettings
-from hardware_sim.zaber_axis import FLAGS, RejectedError, ZaberAxis
 
 RESTART_S = 1
 TURNAROUND_S = 0.001

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from drivers.camera import Image
 from drivers.geometry import Vector
-from hardware_sim.body import Body
+from hardware_sim.animal.replay import ReplayedWorm, read_postures
+from hardware_sim.animal.worm import Worm
+from hardware_sim.camera.body import Body
+from hardware_sim.camera.plate import Plate
 from hardware_sim.faults import FaultKind, Faults
-from hardware_sim.plate import Plate
-from hardware_sim.replay import ReplayedWorm, read_postures
 from hardware_sim.settings import SimSettings
-from hardware_sim.worm import Worm
 
 FURTHEST_PUT_UM = 5000
 CHANGED_ZOOM = 1.3

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from hardware_sim.axis import Axis
+from hardware_sim.controller.axis import Axis
 
 
 class Planner:

@@ -1,0 +1,1 @@
+"""The worm: its strain and age, and how it moves or which postures it replays."""

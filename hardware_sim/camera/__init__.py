@@ -1,0 +1,1 @@
+"""From the plate and the worm on it to frames: `scene` draws the light, and `sensor` counts it."""

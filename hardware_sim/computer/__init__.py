@@ -1,0 +1,1 @@
+"""Faults of the computer and its disk."""
