@@ -4,7 +4,7 @@ import logging
 import re
 
 from drivers.errors import WormtrackError
-from drivers.stages.grbl import RESTARTS_ON_OPENING
+from drivers.stages.grbl.stage import RESTARTS_ON_OPENING
 from gui.theme import Tone
 from tracker.bench.quality import Grade
 

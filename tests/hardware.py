@@ -7,11 +7,11 @@ from unittest.mock import patch
 import pytest
 
 from drivers.clock import SystemClock, VirtualClock
-from drivers.stages.grbl import GrblStage
-from drivers.stages.origin_note import OriginNote
+from drivers.stages.common.origin_note import OriginNote
+from drivers.stages.grbl.stage import GrblStage
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
-from drivers.stages.zaber import ZaberStage
+from drivers.stages.smc1n.stage import Smc1nStage
+from drivers.stages.zaber.stage import ZaberStage
 from hardware_sim.controller.makes import switched_on
 from hardware_sim.controller.port import SimulatedPort
 from hardware_sim.controller.zaber_line import SimulatedZaberLine

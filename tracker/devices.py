@@ -15,13 +15,13 @@ from drivers.clock import Clock, SystemClock, VirtualClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
 from drivers.stage import Stage
+from drivers.stages.common.origin_note import OriginNote
+from drivers.stages.common.port import Port
 from drivers.stages.fixed import FixedStage
-from drivers.stages.grbl import GrblStage
-from drivers.stages.origin_note import OriginNote
-from drivers.stages.port import Port
+from drivers.stages.grbl.stage import GrblStage
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
-from drivers.stages.zaber import ZaberStage
+from drivers.stages.smc1n.stage import Smc1nStage
+from drivers.stages.zaber.stage import ZaberStage
 from hardware_sim.animal.strains import strain_named
 from hardware_sim.computer.disk import SimulatedDisk
 from hardware_sim.settings import OLDEST_DAYS, SimSettings
@@ -79,7 +79,7 @@ def rig_stage(rig: Rig, clock: Clock, port: Port | None = None) -> Stage:
         case "grbl":
             return GrblStage(settings, clock, port)
         case "zaber":
-            from drivers.stages.zaber_library import LibraryLine
+            from drivers.stages.zaber.link import LibraryLine
 
             return ZaberStage(settings, clock, LibraryLine(settings), OriginNote.of(settings))
         case "micromanager":

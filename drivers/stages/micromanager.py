@@ -13,8 +13,8 @@ from drivers.clock import Clock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.micromanager import CMMCorePlus, Configuration, explained
-from drivers.stages.origin_note import Origin, OriginNote
-from drivers.stages.polled import PolledStage, Report
+from drivers.stages.common.origin_note import Origin, OriginNote
+from drivers.stages.common.polled import PolledStage, Report
 from drivers.stages.settings import StageSettings
 
 SLOW_START_S = 0.3  # some controllers are not yet busy when first asked

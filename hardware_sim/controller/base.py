@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 
 from drivers.geometry import Vector
-from drivers.stages.port import BITS_PER_BYTE
+from drivers.stages.common.port import BITS_PER_BYTE
 from drivers.stages.settings import StageSettings
 from hardware_sim.controller.axis import Axis
 from hardware_sim.faults import FaultKind, Faults

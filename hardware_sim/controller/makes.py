@@ -3,12 +3,12 @@
 from drivers.clock import Clock
 from drivers.geometry import Vector
 from drivers.stage import Stage
-from drivers.stages.grbl import ORIGIN_MARK, GrblStage
-from drivers.stages.origin_note import Origin, OriginNote
+from drivers.stages.common.origin_note import Origin, OriginNote
+from drivers.stages.grbl.stage import ORIGIN_MARK, GrblStage
 from drivers.stages.settings import USUAL_BAUD, StageSettings
-from drivers.stages.smc1n import Smc1nStage
-from drivers.stages.x_setup import origin_marks
-from drivers.stages.zaber import ZaberStage, describe_devices
+from drivers.stages.smc1n.setup import origin_marks
+from drivers.stages.smc1n.stage import Smc1nStage
+from drivers.stages.zaber.stage import ZaberStage, describe_devices
 from hardware_sim.controller.base import Controller
 from hardware_sim.controller.grbl import GrblController
 from hardware_sim.controller.port import SimulatedPort

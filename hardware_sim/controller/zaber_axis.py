@@ -3,7 +3,7 @@
 import math
 import re
 
-from drivers.stages.zaber_ascii import ACCELERATION_UNIT, SPEED_UNIT
+from drivers.stages.zaber.protocol import ACCELERATION_UNIT, SPEED_UNIT
 from hardware_sim.controller.axis import Axis
 
 FLAGS = ("FS", "WL", "WR", "WH", "NI")  # the most serious first

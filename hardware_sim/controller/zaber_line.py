@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 
 from drivers.clock import Clock
-from drivers.stages.line_reader import LineReader
-from drivers.stages.port import Port
+from drivers.stages.common.line_reader import LineReader
+from drivers.stages.common.port import Port
 from drivers.stages.settings import StageSettings
-from drivers.stages.zaber_ascii import Reply, Request, no_reply
+from drivers.stages.zaber.protocol import Reply, Request, no_reply
 from hardware_sim.controller.zaber import checksum
 
 REPLY = re.compile(rb"@(\d\d) (\d) (\d\d) (OK|RJ) (IDLE|BUSY) ([A-Z-]{2}) ([ -9;-~]+)")

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 
 from drivers.geometry import Vector
 from drivers.stage import NO_ORIGIN
-from drivers.stages.grbl import RESTARTS_ON_OPENING
+from drivers.stages.grbl.stage import RESTARTS_ON_OPENING
 from gui.wording import for_window
 from hardware_sim.faults import FaultKind
 from tracker import open_recording

@@ -13,7 +13,7 @@ import tracker
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import SystemClock
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
+from drivers.stages.smc1n.stage import Smc1nStage
 from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.pylon_emulator import EmulatedPylonCamera
 from hardware_sim.serve import served_on_pty

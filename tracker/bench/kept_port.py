@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from drivers.errors import StageError
-from drivers.stages.grbl import grbl_port
-from drivers.stages.port import Port
+from drivers.stages.common.port import Port
+from drivers.stages.grbl.stage import grbl_port
 from drivers.stages.settings import StageSettings
 
 

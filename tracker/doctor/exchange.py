@@ -7,8 +7,8 @@ from typing import TextIO
 
 from drivers.clock import Clock
 from drivers.errors import InputError
-from drivers.stages.grbl import grbl_port
-from drivers.stages.port import Port, SerialPort
+from drivers.stages.common.port import Port, SerialPort
+from drivers.stages.grbl.stage import grbl_port
 from drivers.stages.settings import StageSettings
 from tracker.recording.files import new_file
 
@@ -60,7 +60,7 @@ def watched_port(settings: StageSettings, clock: Clock, path: Path | None) -> It
             print("# Seconds, then > for bytes sent and < for bytes received.", file=file)
             yield TappedPort(port, clock, file)
     elif path:
-        from drivers.stages.zaber_library import exchange_logged
+        from drivers.stages.zaber.link import exchange_logged
 
         with exchange_logged(path):
             yield None

@@ -7,11 +7,11 @@ from typing import Any
 
 from drivers.clock import Clock
 from drivers.stage import Stage
-from drivers.stages import x_language as x
-from drivers.stages.grbl_link import STATUS_GAP_S
-from drivers.stages.port import Port
+from drivers.stages.common.port import Port
+from drivers.stages.grbl.link import STATUS_GAP_S
 from drivers.stages.settings import StageSettings
-from drivers.stages.x_link import NoReplyError, XLink
+from drivers.stages.smc1n import protocol as x
+from drivers.stages.smc1n.link import NoReplyError, XLink
 from tracker.doctor.advice import UNTRIED_SMC1N
 from tracker.doctor.result import Outcome, Result
 

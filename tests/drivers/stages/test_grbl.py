@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
-from drivers.stages import grbl_protocol as protocol
-from drivers.stages.grbl import GrblStage, grbl_port
+from drivers.stages.grbl import protocol
+from drivers.stages.grbl.stage import GrblStage, grbl_port
 from hardware_sim.controller.grbl_parser import GrblError
 from hardware_sim.serve import served_on_pty
 from tests.hardware import Wired, needs_pty, served

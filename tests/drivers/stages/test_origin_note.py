@@ -4,7 +4,7 @@ import pytest
 
 from drivers.errors import InputError
 from drivers.geometry import Vector
-from drivers.stages.origin_note import Origin, OriginNote
+from drivers.stages.common.origin_note import Origin, OriginNote
 
 ORIGIN = Origin(place_um=Vector(1.5, -2))
 

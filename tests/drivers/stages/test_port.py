@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from drivers.errors import StageError
-from drivers.stages.port import SerialPort
+from drivers.stages.common.port import SerialPort
 from hardware_sim.serve import served_on_pty, served_on_socket
 from tests.hardware import needs_pty, served
 

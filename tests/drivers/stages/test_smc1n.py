@@ -9,7 +9,7 @@ from drivers.clock import VirtualClock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
-from drivers.stages.smc1n import Smc1nStage
+from drivers.stages.smc1n.stage import Smc1nStage
 from hardware_sim.controller.port import SimulatedPort
 from hardware_sim.controller.smc1n import XController
 from hardware_sim.faults import Fault, Faults

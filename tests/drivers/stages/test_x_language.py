@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.stages import x_language as x
-from drivers.stages.line_reader import LONGEST_LINE, Lines
-from drivers.stages.ramp import Ramp
+from drivers.stages.common.line_reader import LONGEST_LINE, Lines
+from drivers.stages.common.ramp import Ramp
+from drivers.stages.smc1n import protocol as x
 
 QUERIES = [x.POSITION, x.STEPS_INTO_MOVE, x.IS_BUSY, x.LIMITS, x.TROUBLE, x.ACCELERATION, x.SPEED]
 steps = st.integers(-(2**31), 2**31 - 1)

@@ -7,11 +7,11 @@ import pytest
 
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
-from drivers.stages.origin_note import OriginNote
+from drivers.stages.common.origin_note import OriginNote
 from drivers.stages.settings import StageSettings
-from drivers.stages.zaber import ZaberStage
-from drivers.stages.zaber_ascii import Request
-from drivers.stages.zaber_library import LibraryLine, exchange_logged
+from drivers.stages.zaber.link import LibraryLine, exchange_logged
+from drivers.stages.zaber.protocol import Request
+from drivers.stages.zaber.stage import ZaberStage
 from hardware_sim.controller.zaber_axis import RejectedError
 from hardware_sim.controller.zaber_line import SimulatedZaberLine
 from hardware_sim.serve import served_on_pty, served_on_socket

@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from drivers.errors import StageError
-from drivers.stages.grbl import GrblStage
+from drivers.stages.grbl.stage import GrblStage
 from tests.hardware import Wired
 from tracker.bench.kept_port import keep_ports, kept_port
 

@@ -57,7 +57,7 @@ def test_a_board_that_has_just_started_records_with_home_here(tmp_path):
 @pytest.mark.parametrize(
     ("driver", "library", "ours"),
     [
-        ("zaber", "zaber_motion", ["drivers.stages.zaber_library"]),
+        ("zaber", "zaber_motion", ["drivers.stages.zaber.link"]),
         ("micromanager", "pymmcore_plus", ["drivers.micromanager", "drivers.stages.micromanager"]),
     ],
 )

@@ -3,7 +3,7 @@
 from collections import deque
 
 from drivers.clock import Clock
-from drivers.stages.port import Port
+from drivers.stages.common.port import Port
 
 LONGEST_LINE = 256
 

@@ -4,7 +4,7 @@ import math
 
 from drivers.geometry import Vector
 from drivers.stage import PositionListener
-from drivers.stages.ramp import Ramp
+from drivers.stages.common.ramp import Ramp
 
 SAMPLE_S = 0.005
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from decimal import ROUND_FLOOR, Decimal
 
 from drivers.errors import InputError
-from drivers.stages import x_language as x
 from drivers.stages.settings import StageSettings
-from drivers.stages.x_link import NoReplyError, XLink
+from drivers.stages.smc1n import protocol as x
+from drivers.stages.smc1n.link import NoReplyError, XLink
 
 SPEEDS = Decimal("0.01"), Decimal(50)  # rev/s
 ACCELERATIONS = Decimal("0.04"), Decimal(999)  # rev/s²; the lowest leaves room for a mark

@@ -13,7 +13,7 @@ from pathlib import Path
 from drivers.errors import InputError, StageError
 from drivers.extras import importing_extra
 from drivers.stages.settings import StageSettings
-from drivers.stages.zaber_ascii import Reply, Request, no_reply
+from drivers.stages.zaber.protocol import Reply, Request, no_reply
 
 with importing_extra("zaber"):
     from zaber_motion import Library, LogOutputMode, MotionLibException, RequestTimeoutException

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from drivers.clock import Clock
 from drivers.errors import StageError
-from drivers.stages import grbl_protocol as grbl
-from drivers.stages.line_reader import LineReader
-from drivers.stages.port import BITS_PER_BYTE, Port
+from drivers.stages.common.line_reader import LineReader
+from drivers.stages.common.port import BITS_PER_BYTE, Port
+from drivers.stages.grbl import protocol as grbl
 from drivers.stages.settings import StageSettings
 
 BOOT_S = 2.5

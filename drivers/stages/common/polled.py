@@ -10,8 +10,8 @@ from drivers.clock import Clock
 from drivers.errors import InputError, StageError
 from drivers.geometry import Vector
 from drivers.stage import Stage
-from drivers.stages.move_trace import MoveTrace
-from drivers.stages.ramp import Ramp
+from drivers.stages.common.move_trace import MoveTrace
+from drivers.stages.common.ramp import Ramp
 from drivers.stages.settings import StageSettings
 
 FRESH_S = 0.5

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from drivers.clock import Clock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
-from drivers.stages.origin_note import Origin, OriginNote
-from drivers.stages.polled import PolledStage, Report
-from drivers.stages.port import BITS_PER_BYTE
+from drivers.stages.common.origin_note import Origin, OriginNote
+from drivers.stages.common.polled import PolledStage, Report
+from drivers.stages.common.port import BITS_PER_BYTE
 from drivers.stages.settings import StageSettings
-from drivers.stages.zaber_ascii import ACCELERATION_UNIT, SPEED_UNIT, Reply, Request, ZaberLine
+from drivers.stages.zaber.protocol import ACCELERATION_UNIT, SPEED_UNIT, Reply, Request, ZaberLine
 
 MOVE_OPTIONS_SINCE = (7, 25)  # the firmware that takes a speed with each move
 QUESTION_BYTES, MOVE_BYTES = 19, 36

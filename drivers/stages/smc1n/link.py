@@ -4,10 +4,10 @@ from typing import TypeVar
 
 from drivers.clock import Clock
 from drivers.errors import StageError
-from drivers.stages.line_reader import LineReader
-from drivers.stages.port import BITS_PER_BYTE, Port
+from drivers.stages.common.line_reader import LineReader
+from drivers.stages.common.port import BITS_PER_BYTE, Port
 from drivers.stages.settings import StageSettings
-from drivers.stages.x_language import Query, command
+from drivers.stages.smc1n.protocol import Query, command
 
 T = TypeVar("T")
 

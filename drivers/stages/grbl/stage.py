@@ -15,12 +15,12 @@ from drivers.clock import Clock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stage import NO_ORIGIN
-from drivers.stages import grbl_protocol as grbl
-from drivers.stages.grbl_link import BOOT_S, AlarmError, GrblLink, RefusalError, RestartError, SilenceError
-from drivers.stages.origin_note import Origin, OriginNote
-from drivers.stages.polled import LONGEST_HOMING_S, PolledStage, Report
-from drivers.stages.port import Port, SerialPort
-from drivers.stages.ramp import Ramp
+from drivers.stages.common.origin_note import Origin, OriginNote
+from drivers.stages.common.polled import LONGEST_HOMING_S, PolledStage, Report
+from drivers.stages.common.port import Port, SerialPort
+from drivers.stages.common.ramp import Ramp
+from drivers.stages.grbl import protocol as grbl
+from drivers.stages.grbl.link import BOOT_S, AlarmError, GrblLink, RefusalError, RestartError, SilenceError
 from drivers.stages.settings import StageSettings
 
 ORIGIN_MARK = 77

@@ -10,13 +10,13 @@ from drivers.clock import Clock
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stage import Stage
-from drivers.stages import x_language as x
-from drivers.stages.move_trace import MoveTrace
-from drivers.stages.port import Port, SerialPort
-from drivers.stages.ramp import Ramp
+from drivers.stages.common.move_trace import MoveTrace
+from drivers.stages.common.port import Port, SerialPort
+from drivers.stages.common.ramp import Ramp
 from drivers.stages.settings import StageSettings
-from drivers.stages.x_link import NoReplyError, XLink
-from drivers.stages.x_setup import XSetup
+from drivers.stages.smc1n import protocol as x
+from drivers.stages.smc1n.link import NoReplyError, XLink
+from drivers.stages.smc1n.setup import XSetup
 
 RESTART_SILENCE_S = 0.9  # a restarting indexer is deaf for a second
 POLL_S = 0.1  # the manual warns against polling fast

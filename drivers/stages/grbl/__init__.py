@@ -1,0 +1,1 @@
+"""Boards that run GRBL 1.1."""

@@ -1,0 +1,1 @@
+"""Parker Compumotor indexers that speak the X language."""

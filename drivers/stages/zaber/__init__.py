@@ -1,0 +1,1 @@
+"""Zaber devices that speak the ASCII protocol."""
