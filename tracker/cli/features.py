@@ -10,6 +10,7 @@ import typer
 from drivers.errors import InputError
 from tracker.cli.bar import progress_bar
 from tracker.cli.options import Jobs, Scheduler, option
+from tracker.words import counted
 
 if TYPE_CHECKING:
     from tracker.analysis.features.batch import Batch
@@ -76,10 +77,8 @@ def _tell(batch: "Batch") -> None:
         place = "" if file.name in failure.message else f"{file}: "
         print(f"Error: {place}{failure.message}", file=sys.stderr)
     if batch.reused:
-        print(f"Kept the results for {_count(len(batch.reused), 'file')} from an earlier run.")
-    failures = f" {_count(len(batch.failed), 'file')} failed." if batch.failed else ""
-    print(f"Wrote {_count(batch.rows, 'row')} to {batch.out}.{failures}" if batch.rows else "Wrote no table.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+        print(f"Kept the results for {counted(len(batch.reused), 'file')} from an earlier run.")
+    failures = f" {counted(len(batch.failed), 'file')} failed." if batch.failed else ""
+    print(
+        f"Wrote {counted(batch.rows, 'row')} to {batch.out}.{failures}" if batch.rows else "Wrote no table."
+    )

@@ -1,15 +1,11 @@
 """Applies a model to recordings: their vectors, a table with a row for each, and a report."""
 
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from drivers.errors import InputError
 from tracker.analysis.embedding.embedded import Embedded, embedded
 from tracker.analysis.embedding.model import best_device, explaining_gpu_faults, load_model
 from tracker.analysis.embedding.reading import OnProgress, workers_for
@@ -17,10 +13,10 @@ from tracker.analysis.embedding.report import write_report
 from tracker.analysis.embedding.sample import Sample
 from tracker.analysis.embedding.survey import Fates, surveys_of
 from tracker.analysis.embedding.vector_file import vector_file
-from tracker.analysis.features.resuming import drafts_in
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
+from tracker.recording.drafts import all_or_none
 
 VECTORS, TABLE, REPORT = OUTPUTS = "embeddings.h5", "embeddings.csv", "report.html"
 
@@ -44,7 +40,7 @@ def apply_embedding(
 ) -> Applied:
     """A bad file is listed in the result, and the rest are still done. All outputs appear, or none."""
     applied, networks = Applied(Path(out)), load_model(model)
-    with explaining_gpu_faults(), _drafts_for(applied.out) as drafts:
+    with explaining_gpu_faults(), all_or_none(applied.out, OUTPUTS) as drafts:
         networks.to(best_device())
         surveys = surveys_of(paths, applied.fates)
         sample = Sample(surveys, networks.facts.time_step_s)
@@ -86,32 +82,3 @@ def table_row(one: Embedded) -> dict[str, str | float]:
         for summary, values in summaries.items():
             row |= {f"{name}_{i:03}_{summary}": float(f"{value:.6g}") for i, value in enumerate(values)}
     return row
-
-
-@contextmanager
-def _drafts_for(folder: Path) -> Iterator[Path]:
-    """A hidden folder, whose files are moved up once all are whole."""
-    _check_free(folder)
-    is_new = not folder.exists()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another --out.") from error
-    try:
-        with drafts_in(folder) as drafts:
-            yield drafts
-            _check_free(folder)
-            for output in OUTPUTS:
-                (drafts / output).rename(folder / output)
-    finally:
-        if is_new:
-            with suppress(OSError):
-                folder.rmdir()
-
-
-def _check_free(folder: Path) -> None:
-    for path in (folder / output for output in OUTPUTS):
-        if os.path.lexists(path):
-            raise InputError(
-                f"{path} already exists, and is never overwritten. Choose another folder with --out."
-            )

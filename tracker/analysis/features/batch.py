@@ -13,7 +13,7 @@ import pandas as pd
 from drivers.errors import InputError
 from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
 from tracker.analysis.features.motion import gets_nowhere
-from tracker.analysis.features.resuming import Journal, drafts_in, key_of
+from tracker.analysis.features.resuming import Journal, key_of
 from tracker.analysis.features.series_folder import SeriesFolder
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options, is_wcon
@@ -21,6 +21,7 @@ from tracker.analysis.sources import RECORDING_ENDINGS, Paths, find_sources
 from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
+from tracker.recording.drafts import drafts_in
 
 BYTES_PER_WORKER = 150_000_000  # less than this is measured before a new process has started
 PLATE_SPEED = "centroid_speed_over_2s_um_per_s_mean"

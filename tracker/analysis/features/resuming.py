@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import shutil
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -96,17 +94,3 @@ def _entries(path: Path) -> Iterator[dict[str, Any]]:
             with suppress(ValueError):
                 if isinstance(entry := json.loads(line), dict) and entry.get("version") == VERSION:
                     yield entry
-
-
-@contextmanager
-def drafts_in(folder: Path) -> Iterator[Path]:
-    """A hidden folder on the same disk, for files that are not yet whole."""
-    drafts = folder / f".drafts-{uuid.uuid4().hex[:8]}"
-    try:
-        drafts.mkdir()
-    except OSError as error:
-        raise InputError(f"Cannot write in {folder}: {error.strerror}. Choose another folder.") from error
-    try:
-        yield drafts
-    finally:
-        shutil.rmtree(drafts, ignore_errors=True)

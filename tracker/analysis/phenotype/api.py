@@ -1,12 +1,9 @@
 """From a table, or from recordings, to a folder with the report: all that `wormtrack phenotype` does."""
 
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tracker.analysis.features.resuming import drafts_in
 from tracker.analysis.phenotype.analysis import analyse
 from tracker.analysis.phenotype.cohort import cohort_of
 from tracker.analysis.phenotype.effort import USUAL, Effort
@@ -14,7 +11,7 @@ from tracker.analysis.phenotype.published import PublishedClassifier
 from tracker.analysis.phenotype.recommended import StrainClassifier
 from tracker.analysis.phenotype.recordings import are_recordings, measure
 from tracker.analysis.phenotype.reference import FILE_NAME, load_reference, reference_of
-from tracker.analysis.phenotype.report.writing import check_free, write_report
+from tracker.analysis.phenotype.report.writing import REPORT_FILES, write_report
 from tracker.analysis.phenotype.resemblance import compare
 from tracker.analysis.phenotype.results import Results
 from tracker.analysis.phenotype.scaling import FeatureScaler
@@ -22,7 +19,7 @@ from tracker.analysis.phenotype.tasks import OnProgress, Step, quietly
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.reading import read_table
 from tracker.analysis.tables.table import table_of
-from tracker.recording.files import make_folder
+from tracker.recording.drafts import all_or_none
 
 __all__ = [
     "Effort", "FeatureScaler", "PublishedClassifier", "Results", "StrainClassifier", "analyse", "compare",
@@ -58,12 +55,12 @@ def phenotype(
     `notes` are sentences to add to the report's own.
     """
     paths = [Path(table_path)] if isinstance(table_path, str | Path) else list(map(Path, table_path))
-    out, is_measured_here = Path(out), are_recordings(paths)
-    check_free(out, FILE_NAME, *([MEASURED] if is_measured_here else []))
+    is_measured_here = are_recordings(paths)
+    outputs = [*REPORT_FILES, FILE_NAME, *([MEASURED] if is_measured_here else [])]
     known = None if reference is None else load_reference(reference)
     measuring = Step("Measuring the recordings", 0, MEASURING_SHARE * is_measured_here, on_progress)
     analysing = Step("Reading the table", measuring.end, 1 - WRITING_SHARE, on_progress)
-    with _folder(out), drafts_in(out) as drafts, ExitStack() as undo:
+    with all_or_none(Path(out), outputs) as drafts:
         if is_measured_here:
             notes = [*notes, *measure(paths, drafts / MEASURED, jobs, scheduler, measuring)]
         analysing.tell()
@@ -72,27 +69,7 @@ def phenotype(
         results = analyse(table, control, known, seed, jobs, scheduler, analysing.tell_of, effort)
         results = replace(results, notes=(*results.notes, *notes))
         on_progress("Writing the report", analysing.end)
-        if is_measured_here:
-            check_free(out, MEASURED)
-            shutil.move(source, out / MEASURED)
-            undo.callback((out / MEASURED).unlink)
         if own := reference_of(cohort_of(table)):
-            own.save(out / FILE_NAME)
-            undo.callback((out / FILE_NAME).unlink)
-        write_report(results, out)
-        undo.pop_all()
+            own.save(drafts / FILE_NAME)
+        write_report(results, drafts)
     return results
-
-
-@contextmanager
-def _folder(path: Path) -> Iterator[None]:
-    """Makes it if need be, and takes back what it made if the block fails."""
-    made = [folder for folder in (path, *path.parents) if not folder.exists()]
-    try:
-        make_folder(path)
-        yield
-    except BaseException:
-        for folder in made:
-            with suppress(OSError):
-                folder.rmdir()
-        raise

@@ -7,8 +7,9 @@ import numpy as np
 from tracker.analysis.pages.parts import Bullets, Chart, Listing, Part
 from tracker.analysis.phenotype.report import charts
 from tracker.analysis.phenotype.report.conclusions import split_notes
-from tracker.analysis.phenotype.report.words import animal_counts, counted, percent, row_counts, with_unit
+from tracker.analysis.phenotype.report.words import animal_counts, percent, row_counts, with_unit
 from tracker.analysis.phenotype.results import Components, Results, Scalings, Selection
+from tracker.words import counted
 
 MOST_LISTED = 300
 ERROR_AXIS = charts.titled("Nearest-neighbour error", tickformat=".1~%", rangemode="tozero")

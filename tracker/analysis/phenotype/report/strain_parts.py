@@ -8,13 +8,13 @@ from tracker.analysis.phenotype.report.words import (
     NO_LABEL,
     NONE_OF_THESE,
     animal_counts,
-    counted,
     number,
     percent,
     row_name,
     shortened,
 )
 from tracker.analysis.phenotype.results import NO_STRAIN, Floats, Resemblance, Results
+from tracker.words import counted
 
 MOST_LISTED = 1000
 

@@ -59,10 +59,6 @@ def amount(value: float, unit: str) -> str:
     return f"{number(value)}{' ' * unit[:1].isalpha()}{unit}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def joined(items: Sequence[str], most: int = 6) -> str:
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -2,24 +2,23 @@
 
 import io
 import json
-from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
-from drivers.errors import InputError
 from tracker.analysis.pages.page import write_page
 from tracker.analysis.pages.parts import Section
 from tracker.analysis.phenotype.report import cluster_parts, effect_parts, method_parts, strain_parts
 from tracker.analysis.phenotype.report.conclusions import summary_parts
 from tracker.analysis.phenotype.report.summary import summary_of
 from tracker.analysis.phenotype.report.tables import TABLES
-from tracker.analysis.phenotype.report.words import counted
 from tracker.analysis.phenotype.results import Results
 from tracker.analysis.tables.writing import write_table
-from tracker.recording.files import make_folder, new_file
+from tracker.recording.files import new_file
+from tracker.words import counted
 
 PAGE, SUMMARY = "report.html", "summary.json"
+REPORT_FILES = PAGE, SUMMARY, *TABLES
 SECTIONS = {
     "Summary": summary_parts,
     "Map": strain_parts.map_parts,
@@ -33,29 +32,15 @@ SECTIONS = {
 }
 
 
-def check_free(folder: str | Path, *other_names: str) -> None:
-    """For use before the analysis too, so that none is done in vain."""
-    for name in (PAGE, SUMMARY, *TABLES, *other_names):
-        if (path := Path(folder, name)).exists():
-            raise InputError(f"{path} already exists, and is never overwritten. Choose another folder.")
-
-
-def write_report(results: Results, folder: str | Path) -> Path:
-    """Returns the page. Makes the folder if need be, and leaves none of its files if it fails."""
-    folder = Path(folder)
-    check_free(folder)
-    make_folder(folder)
-    with ExitStack() as undo:
-        for name, table_of in TABLES.items():
-            if (table := table_of(results)) is not None:
-                write_table(table, folder / name)
-                undo.callback((folder / name).unlink)
-        with new_file(folder / SUMMARY) as file, io.TextIOWrapper(io.BufferedWriter(file), "ascii") as text:
-            json.dump(summary_of(results), text, indent=2, allow_nan=False)
-        undo.callback((folder / SUMMARY).unlink)
-        sections = [Section(title, parts_of(results)) for title, parts_of in SECTIONS.items()]
-        write_page(folder / PAGE, "Phenotype report", _subtitle(results), sections)
-        undo.pop_all()
+def write_report(results: Results, folder: Path) -> Path:
+    """Returns the page."""
+    for name, table_of in TABLES.items():
+        if (table := table_of(results)) is not None:
+            write_table(table, folder / name)
+    with new_file(folder / SUMMARY) as file, io.TextIOWrapper(io.BufferedWriter(file), "ascii") as text:
+        json.dump(summary_of(results), text, indent=2, allow_nan=False)
+    sections = [Section(title, parts_of(results)) for title, parts_of in SECTIONS.items()]
+    write_page(folder / PAGE, "Phenotype report", _subtitle(results), sections)
     return folder / PAGE
 
 

@@ -8,13 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.report.made_up import made_up
 from tracker.analysis.features.batch import Batch
 from tracker.analysis.phenotype import notes
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.recordings import notes_on
-from tracker.analysis.phenotype.report import writing
 from tracker.analysis.phenotype.report.conclusions import split_notes
 from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.report.words import amount, number, percent
@@ -41,7 +39,7 @@ class Report:
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return Report(RESULTS, tmp_path_factory.mktemp("report") / "new")
+    return Report(RESULTS, tmp_path_factory.mktemp("report"))
 
 
 def test_the_summary_says_what_to_conclude(report):
@@ -141,16 +139,6 @@ def test_many_strains_get_a_chooser_and_a_short_summary(tmp_path):
         {"selectedpoints": [[2, 3]]}
     ]
     assert "34 more strains differ too" in report.words
-
-
-def test_nothing_is_overwritten_or_left_half_written(tmp_path, monkeypatch):
-    (tmp_path / "variance.csv").write_text("mine")
-    with pytest.raises(InputError, match="never overwritten"):
-        write_report(RESULTS, tmp_path)
-    monkeypatch.setattr(writing, "write_page", lambda *arguments: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        write_report(RESULTS, tmp_path / "new")
-    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
 
 
 def test_numbers_are_rounded_without_misleading():
