@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from tracker.bench.bench import Bench
 from tracker.settings.rig import Rig
 from tracker.settings.rig_file import load_rig
@@ -14,7 +14,7 @@ class Connection(QObject):
     opened = Signal(Bench)
     failed = Signal(str)
 
-    def __init__(self, jobs: Jobs, parent: QObject) -> None:
+    def __init__(self, jobs: DeviceJobs, parent: QObject) -> None:
         super().__init__(parent)
         self.bench: Bench | None = None  # only while it is open
         self._jobs = jobs
@@ -48,7 +48,8 @@ class Connection(QObject):
             self.bench.stop()
 
     def _open(self, source: Path | Rig) -> Bench:
-        self._held = Bench(load_rig(source) if isinstance(source, Path) else source)
+        rig = load_rig(source) if isinstance(source, Path) else source
+        self._held = Bench(rig, self._jobs.port.lend(rig.stage))
         self._held.open()
         return self._held
 

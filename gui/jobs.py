@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from drivers.errors import WormtrackError
 from gui.wording import explain
+from tracker.bench.kept_port import KeptPort
 
 T = TypeVar("T")
 
@@ -60,3 +61,15 @@ class Jobs(QObject):
         else:
             if then:
                 then(result)
+
+
+class DeviceJobs(Jobs):
+    """Opens and closes the devices. It owns the stage's port, so that set-up costs no board its origin."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__("devices", parent)
+        self.port = KeptPort()  # only for use within a job
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.port.let_go()

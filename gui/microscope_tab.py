@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from drivers.cameras.settings import CameraSettings
 from gui.connection import Connection
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs, Jobs
 from gui.live.banner import Remedy
 from gui.live.origin_dialog import ask_origin
 from gui.live.page import LivePage
@@ -20,7 +20,6 @@ from gui.setup.step import Draft, Step
 from gui.setup.wizard import Wizard, set_up_steps
 from gui.widgets.dialogs import choose_file
 from tracker.bench.bench import Bench
-from tracker.bench.kept_port import keep_ports
 from tracker.settings.checking import changed
 from tracker.settings.rig import SIMULATED_RIG, Rig
 from tracker.settings.rig_file import save_keys
@@ -49,7 +48,7 @@ class MicroscopeTab(QStackedWidget):
         self.wizard: Wizard | None = None
         self._files, self._preferences, self._camera_sources = files, preferences, camera_sources
         self._follows_at_once = False
-        self._devices = Jobs("devices", self)
+        self._devices = DeviceJobs(self)
         self._devices.failed.connect(self.complained)
         self.connection = Connection(self._devices, self)
         self.notice = Notice()
@@ -69,8 +68,7 @@ class MicroscopeTab(QStackedWidget):
 
     def welcome(self) -> None:
         if self._leave():
-            # From here to the next welcome, so that set-up and calibration do not cost a board its origin.
-            self._devices.run(lambda: keep_ports(True))
+            self._devices.run(self._devices.port.let_go)
         self.source = None
         choices = {
             "Try the simulator": self.try_simulator,
@@ -139,7 +137,6 @@ class MicroscopeTab(QStackedWidget):
         self.live.remember()
         self._release()
         self._devices.shut_down()
-        keep_ports(False)
 
     def _leave(self) -> bool:
         if self.is_busy:

@@ -25,7 +25,6 @@ from drivers.stages.zaber.stage import ZaberStage
 from hardware_sim.animal.strains import strain_named
 from hardware_sim.computer.disk import SimulatedDisk
 from hardware_sim.settings import OLDEST_DAYS, SimSettings
-from tracker.bench.kept_port import kept_port
 from tracker.calibrating.procedure import measure_calibration
 from tracker.recording.disk import Disk, RealDisk
 from tracker.settings.age import days_of
@@ -55,15 +54,15 @@ class Devices:
     )
 
 
-def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
+def rig_devices(rig: Rig, *, fast: bool = False, port: Port | None = None) -> Devices:
     if fast and rig.has_hardware:
         raise InputError("--fast is for the simulator only: real devices keep real time.")
     clock = VirtualClock() if fast else SystemClock()
     settings = _camera_table(rig)
     if settings.driver != "sim":
-        return Devices(_real_camera(settings, clock), rig_stage(rig, clock), clock, rig)
+        return Devices(_real_camera(settings, clock), rig_stage(rig, clock, port), clock, rig)
     microscope = _simulated(rig, clock)
-    stage = microscope.stage if _stage_table(rig).driver == "sim" else rig_stage(rig, clock)
+    stage = microscope.stage if _stage_table(rig).driver == "sim" else rig_stage(rig, clock, port)
     disk = SimulatedDisk(RealDisk(), clock, microscope.faults)
     seen = microscope.camera
     return Devices(seen, stage, clock, rig, disk, true_centroid_um=lambda: seen.truth.centroid_um)
@@ -72,7 +71,6 @@ def rig_devices(rig: Rig, *, fast: bool = False) -> Devices:
 def rig_stage(rig: Rig, clock: Clock, port: Port | None = None) -> Stage:
     """`port` replaces the one that an smc1n or grbl stage would open."""
     settings = _stage_table(rig)
-    port = port or kept_port(settings)
     match settings.driver:
         case "smc1n":
             return Smc1nStage(settings, clock, port)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget
 
 from drivers.cameras.listing import ListedCamera
 from drivers.cameras.settings import CameraSettings
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.setup.step import Draft, Step
 from gui.theme import Tone
 from gui.widgets.dialogs import choose_file
@@ -26,7 +26,7 @@ class CameraStep(Step):
         "or a Micro-Manager configuration."
     )
 
-    def __init__(self, draft: Draft, jobs: Jobs, sources: Sequence[CameraSettings]) -> None:
+    def __init__(self, draft: Draft, jobs: DeviceJobs, sources: Sequence[CameraSettings]) -> None:
         super().__init__(draft, jobs)
         self._sources = list(sources)
         self._cameras: list[ListedCamera] = []

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout
 from drivers.errors import InputError
 from drivers.geometry import Vector
 from gui.connection import Connection
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.setup.step import UNKNOWN_RANGE_UM, Draft, Step
 from gui.widgets.dialogs import ask
 from gui.widgets.jog_pad import JogPad
@@ -30,7 +30,7 @@ class RangeStep(Step):
     )
     needs_stage = True
 
-    def __init__(self, draft: Draft, jobs: Jobs) -> None:
+    def __init__(self, draft: Draft, jobs: DeviceJobs) -> None:
         super().__init__(draft, jobs)
         self.connection = Connection(jobs, self)
         self.connection.opened.connect(self._begin)

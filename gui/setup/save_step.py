@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit
 
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.setup.step import Draft, Step
 from gui.widgets.dialogs import ask, choose_new_file
 from gui.widgets.parts import Number, PathLabel, button, column, form, holder, label, row
@@ -18,7 +18,7 @@ class SaveStep(Step):
     name = "Save"
     advice = "This file describes your microscope. Scripts use it too, and any text editor can change it."
 
-    def __init__(self, draft: Draft, jobs: Jobs) -> None:
+    def __init__(self, draft: Draft, jobs: DeviceJobs) -> None:
         super().__init__(draft, jobs)
         self.text = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

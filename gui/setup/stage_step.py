@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from drivers.errors import InputError
 from drivers.stages.settings import NEEDED_KEYS, StageSettings
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.setup.step import UNKNOWN_RANGE_UM, Draft, Step
 from gui.widgets.dialogs import choose_file
 from gui.widgets.parts import Number, button, column, form, holder, row
@@ -29,7 +29,7 @@ class StageStep(Step):
     name = "Stage"
     advice = "Switch the controller on, choose its port and test it. The test sends no move."
 
-    def __init__(self, draft: Draft, jobs: Jobs) -> None:
+    def __init__(self, draft: Draft, jobs: DeviceJobs) -> None:
         super().__init__(draft, jobs)
         self.driver, self.port, self.config = QComboBox(), QComboBox(editable=True), QLineEdit()
         for driver in get_args(StageSettings.model_fields["driver"].annotation):
@@ -121,7 +121,7 @@ class StageStep(Step):
             self._fail(str(error))
             return
         self._wait("Testing the stage…")
-        self._jobs.run(lambda: check_stage(settings), self._show_test, self._fail)
+        self._jobs.run(lambda: check_stage(settings, self._jobs.port), self._show_test, self._fail)
 
     def _show_test(self, test: StageTest) -> None:
         self._succeed(f"The stage answers, in {1000 * test.reply_s:.0f} ms.")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from drivers.cameras.settings import CameraSettings
 from drivers.stages.settings import StageSettings
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.theme import Tone
 from gui.widgets.parts import label, say
 from tracker.settings.calibration import Calibration
@@ -44,7 +44,7 @@ class Step(QWidget):
     needs_stage = False
     shows_progress = False
 
-    def __init__(self, draft: Draft, jobs: Jobs) -> None:
+    def __init__(self, draft: Draft, jobs: DeviceJobs) -> None:
         super().__init__()
         self.is_done = False
         self.outcome = label(wrap=True)

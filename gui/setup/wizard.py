@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from drivers.cameras.settings import CameraSettings
-from gui.jobs import Jobs
+from gui.jobs import DeviceJobs
 from gui.setup.calibrate_step import CalibrateStep
 from gui.setup.camera_step import CameraStep
 from gui.setup.range_step import RangeStep
@@ -16,7 +16,7 @@ from gui.setup.step import Draft, Step
 from gui.widgets.parts import Card, Progress, Scrolling, button, column, label, row
 
 
-def set_up_steps(draft: Draft, jobs: Jobs, camera_sources: Sequence[CameraSettings]) -> list[Step]:
+def set_up_steps(draft: Draft, jobs: DeviceJobs, camera_sources: Sequence[CameraSettings]) -> list[Step]:
     later = (StageStep, RangeStep, CalibrateStep, SaveStep)
     return [CameraStep(draft, jobs, camera_sources), *(step(draft, jobs) for step in later)]
 

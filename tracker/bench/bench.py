@@ -8,6 +8,7 @@ from typing import Self
 
 from drivers.errors import InputError
 from drivers.geometry import Vector
+from drivers.stages.common.port import Port
 from hardware_sim.settings import SimSettings
 from tracker.bench.daybook import day_folder
 from tracker.bench.disk_time import disk_time_left_s
@@ -35,8 +36,9 @@ class Bench:
 
     session: Session  # set by open()
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, port: Port | None = None) -> None:
         self.rig = rig
+        self._port = port  # in place of the one that the stage would open
         self.run: Run | None = None
         self._given_world = rig.simulator  # with no strain or age that was typed since
         self.events: deque[Event] = deque(maxlen=KEPT_EVENTS)
@@ -47,7 +49,8 @@ class Bench:
 
     def open(self) -> None:
         self.rig = with_simulator_calibrated(self.rig)
-        session = Session(rig_devices(self.rig), WormFinder(), follow=False, on_event=self.events.append)
+        devices = rig_devices(self.rig, port=self._port)
+        session = Session(devices, WormFinder(), follow=False, on_event=self.events.append)
         self.session = self._opened.enter_context(session)
 
     def close(self) -> None:

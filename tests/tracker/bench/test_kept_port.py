@@ -7,29 +7,28 @@ import pytest
 from drivers.errors import StageError
 from drivers.stages.grbl.stage import GrblStage
 from tests.hardware import Wired
-from tracker.bench.kept_port import keep_ports, kept_port
+from tracker.bench.kept_port import KeptPort
 
 
 @pytest.fixture
 def board(monkeypatch):
     board = Wired("grbl", "cable-pulled@100+1", world={"restarts_on_connecting": True})
     monkeypatch.setattr("tracker.bench.kept_port.grbl_port", lambda settings: board)
-    keep_ports(True)
+    board.kept = KeptPort()
     with stage_of(board) as stage:
         stage.home(here=True)
-    yield board
-    keep_ports(False)
+    return board
 
 
 def stage_of(board):
     settings = board.settings.model_copy(update={"driver": "grbl"})
-    return GrblStage(settings, board.clock, kept_port(settings) or board, board.note)
+    return GrblStage(settings, board.clock, board.kept.lend(settings), board.note)
 
 
 @pytest.mark.parametrize("is_let_go", [False, True])
 def test_the_origin_lasts_for_as_long_as_the_port_is_kept(board, is_let_go):
     if is_let_go:
-        keep_ports(False)
+        board.kept.let_go()
     with stage_of(board) as stage:
         assert stage.has_origin != is_let_go
 

@@ -8,6 +8,7 @@ from drivers.cameras.settings import CameraSettings
 from drivers.errors import DiskError, InputError, StageError
 from drivers.stages.settings import StageSettings
 from tracker import load_rig
+from tracker.bench.kept_port import KeptPort
 from tracker.bench.rig_writer import write_rig
 from tracker.bench.survey import check_stage, find_cameras
 from tracker.settings.calibration import Calibration
@@ -56,4 +57,4 @@ def test_one_broken_driver_hides_no_other_camera(tmp_path, monkeypatch):
 
 def test_a_wrong_port_is_explained(tmp_path):
     with pytest.raises(StageError, match="Check the name"):
-        check_stage(wired_stage(str(tmp_path / "no-port")))
+        check_stage(wired_stage(str(tmp_path / "no-port")), KeptPort())
