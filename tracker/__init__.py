@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tracker.capture.recorder import RecordingInterrupted
     from tracker.capture.shot import Snapshot
     from tracker.finding.finder import WormFinder
+    from tracker.recording.correction import correct
     from tracker.recording.csv_export import export_csv
     from tracker.recording.reader import Recording, Summary, open_recording
     from tracker.recording.repair import repair
@@ -26,6 +27,7 @@ _NAMES = {
     "tracker.capture.recorder": ("RecordingInterrupted",),
     "tracker.capture.shot": ("Snapshot",),
     "tracker.finding.finder": ("WormFinder",),
+    "tracker.recording.correction": ("correct",),
     "tracker.recording.csv_export": ("export_csv",),
     "tracker.recording.reader": ("Recording", "Summary", "open_recording"),
     "tracker.recording.repair": ("repair",),
@@ -35,8 +37,8 @@ _NAMES = {
 
 __all__ = [
     "CameraError", "DiskError", "InputError", "Recording", "RecordingInterrupted", "Rig", "Snapshot",
-    "StageError", "Summary", "WormFinder", "WormtrackError", "calibrate", "export", "export_csv", "home",
-    "load_rig", "move", "open_recording", "record", "repair",
+    "StageError", "Summary", "WormFinder", "WormtrackError", "calibrate", "correct", "export", "export_csv",
+    "home", "load_rig", "move", "open_recording", "record", "repair",
 ]  # fmt: skip
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from drivers.errors import InputError
 from tracker.bench.quality import Quality, judge_quality
 from tracker.recording.files import make_folder
+from tracker.recording.notes import corrections_of
 from tracker.recording.reader import open_recording
 from tracker.recording.rejection import rejection_of
 from tracker.settings.plan import Experiment
@@ -48,13 +49,14 @@ def _entry(path: Path) -> Entry:
     try:
         stat = path.stat()
         changed_s = stat.st_mtime
-        return _read_entry(path, changed_s, stat.st_size)
+        return _read_entry(path, changed_s, stat.st_size, tuple(corrections_of(path).items()))
     except (InputError, OSError):  # not remembered: a backup or virus scanner may hold it only for a moment
         return Entry(path, datetime.fromtimestamp(changed_s).astimezone())
 
 
 @lru_cache(maxsize=1000)
-def _read_entry(path: Path, changed_s: float, size_bytes: int) -> Entry:
+def _read_entry(path: Path, changed_s: float, size_bytes: int, corrections: object) -> Entry:
+    """All but the path only say when to read again."""
     with open_recording(path) as recording:
         metadata = recording.metadata
         return Entry(

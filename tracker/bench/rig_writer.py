@@ -6,9 +6,8 @@ from pathlib import Path
 import tomlkit
 
 from tracker.recording.disk import RealDisk, disk_error
-from tracker.recording.files import new_file
+from tracker.recording.files import new_file, replace_text
 from tracker.settings.rig import Rig
-from tracker.settings.rig_file import replace_text
 
 HEADING = "This file describes one microscope to wormtrack. Edit it in any text editor."
 COMMENTS = {

@@ -28,6 +28,14 @@ for commands in (export, features, phenotype):
     app.add_typer(commands.app)
 app.add_typer(embed.app, name="embed")
 
+Strain = Annotated[str | None, option("TEXT", "Such as N2.")]
+Worm = Annotated[str | None, option("ID", "The animal's id. A recording without one gets a new one.")]
+Age = Annotated[str | None, option("TEXT", "Such as 'day 1 adult'.")]
+Food = Annotated[str | None, option("TEXT", "Such as OP50.")]
+VentralSide = Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")]
+Operator = Annotated[str | None, option("NAME", "Who is recording.")]
+Notes = Annotated[str | None, option("TEXT", "Anything else.")]
+
 
 class FinderMethod(StrEnum):
     AUTO = "auto"
@@ -59,13 +67,13 @@ def record(
     start_px: Annotated[
         tuple[float, float] | None, option("X Y", "Start on the worm nearest this pixel.")
     ] = None,
-    strain: Annotated[str | None, option("TEXT", "Such as N2.")] = None,
-    worm: Annotated[str | None, option("ID", "The animal's id. Default: a new one.")] = None,
-    age: Annotated[str | None, option("TEXT", "Such as 'day 1 adult'.")] = None,
-    food: Annotated[str | None, option("TEXT", "Such as OP50.")] = None,
-    ventral_side: Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")] = None,
-    operator: Annotated[str | None, option("NAME", "Who is recording.")] = None,
-    notes: Annotated[str | None, option("TEXT", "Anything else.")] = None,
+    strain: Strain = None,
+    worm: Worm = None,
+    age: Age = None,
+    food: Food = None,
+    ventral_side: VentralSide = None,
+    operator: Operator = None,
+    notes: Notes = None,
     home_here: Annotated[bool, flag("--home-here", "First set the origin where the stage stands.")] = False,
     seed: Annotated[int | None, option("N", "Simulator: which worm and plate. Default: 0.")] = None,
     fast: Annotated[bool, flag("--fast", "Simulator: run as quickly as possible, and repeatably.")] = False,
@@ -102,6 +110,29 @@ def info(
 
     with tracker.open_recording(file) as recording:
         print((to_json if as_json else describe)(recording.summary(), recording.metadata))
+
+
+@app.command()
+def correct(
+    context: typer.Context,
+    file: RecordingFile,
+    strain: Strain = None,
+    worm: Worm = None,
+    age: Age = None,
+    food: Food = None,
+    ventral_side: VentralSide = None,
+    operator: Operator = None,
+    notes: Notes = None,
+) -> None:
+    """Correct a recording's details, such as its strain.
+
+    They go in FILE.h5.corrected.json, which must stay beside it. The recording itself is not changed.
+    """
+    options = context.params | {"worm_id": worm, "worm": None, "file": None}
+    if not (details := {name: text for name, text in options.items() if text is not None}):
+        raise InputError("Say what to correct, such as --strain N2.")
+    tracker.correct(file, **details)
+    info(file)
 
 
 @app.command()
@@ -205,7 +236,7 @@ def main() -> None:
         signal.signal(number, signal.default_int_handler)
     try:
         # On Windows, Typer would expand *, ~ and %NAME% in the notes and the strain, as if they were paths.
-        app(windows_expand_args=sys.argv[1:2] != ["record"])
+        app(windows_expand_args=sys.argv[1:2] not in (["record"], ["correct"]))
     except (WormtrackError, OSError) as error:
         _fail(str(error), error, 2 if isinstance(error, InputError) else 1)
     except Exception as error:

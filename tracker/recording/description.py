@@ -4,6 +4,7 @@ import dataclasses
 import json
 from typing import Any
 
+from tracker.recording.notes import corrections_of
 from tracker.recording.reader import Summary
 from tracker.recording.rejection import rejection_of
 from tracker.recording.schema import Ending, Event
@@ -39,6 +40,8 @@ def describe(summary: Summary, metadata: dict[str, Any] | None = None) -> str:
         **{name: count for name, count in counts.items() if count},
         **(_details(metadata) if metadata else {}),
     }
+    if metadata and (corrected := corrections_of(summary.path)):
+        rows["Corrected"] = ", ".join(corrected).replace("_", " ")
     if reason := rejection_of(summary.path):
         rows["Rejected"] = reason
     lines = [f"{summary.path}: {ENDINGS[summary.ending]}"]

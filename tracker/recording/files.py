@@ -1,7 +1,9 @@
-"""Opens and creates files, with plain errors and never over an existing one."""
+"""Opens and creates files, with plain errors. A new file never takes the place of an existing one."""
 
 import errno
+import os
 import re
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -62,6 +64,25 @@ def new_file(path: Path) -> Iterator[FileIO]:
         if isinstance(error, OSError):
             raise disk_error(path, error) from error
         raise
+
+
+def replace_text(path: Path, text: str) -> None:
+    """For the few files that are meant to change. A crash leaves the old file or the new one."""
+    target = path.resolve()
+    # Not through tempfile: on Windows what is made in its folders stays unreadable for other users.
+    draft = target.with_name(f".{os.urandom(8).hex()}{target.suffix}")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file)
+        # On Windows the only mode is read-only, which would keep the draft for ever.
+        if sys.platform != "win32" and target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _create(path: Path) -> FileIO:

@@ -22,6 +22,7 @@ from tracker.recording import images, log
 from tracker.recording.contents import read_log
 from tracker.recording.errors import check_version, damaged, not_a_recording
 from tracker.recording.files import open_to_read
+from tracker.recording.notes import corrections_of
 from tracker.recording.schema import (
     FLAG,
     FORMAT_NAME,
@@ -141,9 +142,12 @@ class Recording:
             else:
                 self._source = _Unfinished(file, path)
             self._length = len(self._source.frames["time_s"])
+            self.metadata = self._source.metadata
+            self.recorded_details: dict[str, str] = self.metadata.get("experiment", {})
+            if corrections := corrections_of(path):
+                self.metadata["experiment"] = self.recorded_details | corrections
             # HDF5 must let go of a Python file before the interpreter exits, even if nobody calls close().
             self._close = weakref.finalize(self, opened.pop_all().close)
-        self.metadata = self._source.metadata
         self.ending = self._source.outcome.ending
         self.complete = self.ending in (Ending.FINISHED, Ending.STOPPED)
 

@@ -1,9 +1,10 @@
-"""Marks a recording as rejected, in a text file beside it. The recording itself is never touched."""
+"""Marks a recording as rejected, so that analysis leaves it out."""
 
 from pathlib import Path
 
 from drivers.errors import InputError
 from tracker.recording.disk import disk_error
+from tracker.recording.notes import REJECTION, note_of
 
 
 def reject(recording: str | Path, reason: str) -> None:
@@ -11,36 +12,26 @@ def reject(recording: str | Path, reason: str) -> None:
         raise InputError("Give a reason for rejecting the recording.")
     if not Path(recording).is_file():
         raise InputError(f"There is no recording at {recording}. Check the path.")
+    note = note_of(recording, REJECTION)
     try:
-        with _note(recording).open("a", encoding="utf-8", errors="backslashreplace") as note:
-            note.write(f"{reason.strip()}\n")
+        with note.open("a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(f"{reason.strip()}\n")
     except OSError as error:
-        raise disk_error(_note(recording), error) from error
+        raise disk_error(note, error) from error
 
 
 def unreject(recording: str | Path) -> None:
+    note = note_of(recording, REJECTION)
     try:
-        _note(recording).unlink(missing_ok=True)
+        note.unlink(missing_ok=True)
     except OSError as error:
-        raise disk_error(_note(recording), error) from error
+        raise disk_error(note, error) from error
 
 
 def rejection_of(recording: str | Path) -> str | None:
     """The reasons given, one a line, or None for a recording that is kept."""
+    note = note_of(recording, REJECTION)
     try:
-        return _note(recording).read_text(encoding="utf-8-sig", errors="replace").strip() or "No reason given"
+        return note.read_text(encoding="utf-8-sig", errors="replace").strip() or "No reason given"
     except OSError:  # also where the longer name is too long to exist
         return None
-
-
-def check_no_stale_rejection(new_recording: Path) -> None:
-    """Or the new recording would be left out of every analysis, for a reason that was another's."""
-    if rejection_of(new_recording) is not None and not new_recording.exists():
-        raise InputError(
-            f"{_note(new_recording)} is left from an earlier recording of this name. "
-            "Delete it, or choose another name."
-        )
-
-
-def _note(recording: str | Path) -> Path:
-    return Path(f"{recording}.rejected.txt")

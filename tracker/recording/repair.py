@@ -5,7 +5,7 @@ from pathlib import Path
 from tracker.recording import contents, log
 from tracker.recording.disk import Disk, RealDisk
 from tracker.recording.files import new_file, open_to_read
-from tracker.recording.rejection import check_no_stale_rejection, reject, rejection_of
+from tracker.recording.notes import check_no_notes_left, copy_notes
 from tracker.recording.schema import Ending
 from tracker.recording.sealing import is_sealed, seal
 
@@ -15,7 +15,7 @@ COPY_BYTES = 4_000_000
 def repair(source: str | Path, destination: str | Path, disk: Disk | None = None) -> None:
     """The copy's ending is "interrupted", unless the source was closed and has lost no frame since."""
     source, destination, disk = Path(source), Path(destination), disk or RealDisk()
-    check_no_stale_rejection(destination)
+    check_no_notes_left(destination)
     with open_to_read(source) as original:
         was_closed = is_sealed(original)
         intact = contents.read_log(original, source)
@@ -34,5 +34,4 @@ def repair(source: str | Path, destination: str | Path, disk: Disk | None = None
             disk.write(copy, 0, log.UNFINISHED_HEAD + log.read_at(original, 0, log.PREAMBLE.size))
             seal(copy, destination, end.tip.offset_bytes, disk)
             disk.sync_folder(destination.absolute().parent)
-    if reasons := rejection_of(source):
-        reject(destination, reasons)
+            copy_notes(source, destination)

@@ -9,7 +9,7 @@ from tracker.recording import contents, log
 from tracker.recording.disk import Disk, DiskFullError, disk_error
 from tracker.recording.files import check_folder, new_file
 from tracker.recording.images import StoredImage
-from tracker.recording.rejection import check_no_stale_rejection
+from tracker.recording.notes import check_no_notes_left
 from tracker.recording.schema import Event, FrameRow, Outcome
 from tracker.recording.sealing import seal
 
@@ -41,7 +41,7 @@ class Writer:
         self._path = path
         self._folder = path.absolute().parent
         self._disk = disk
-        check_no_stale_rejection(path)
+        check_no_notes_left(path)
         self._check_room_to_start(expected_bytes)
         preamble = log.new_preamble()
         batch = log.Batch(log.first_tip(preamble))

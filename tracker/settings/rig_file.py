@@ -1,10 +1,5 @@
 """Reading a rig.toml, and writing a calibration into it."""
 
-import os
-import secrets
-import shutil
-import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +7,7 @@ import tomlkit
 from tomlkit.exceptions import InvalidCharInStringError, ParseError, TOMLKitError
 
 from drivers.errors import InputError
+from tracker.recording.files import replace_text
 from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed, checked
 from tracker.settings.rig import Rig
@@ -49,24 +45,6 @@ def save_keys(path: Path, table_name: str, values: dict[str, Any]) -> None:
             f"Cannot write to {path} ({error.strerror}). Put this in it yourself:\n"
             f"[{table_name}]\n{tomlkit.dumps(table)}"
         ) from error
-
-
-def replace_text(path: Path, text: str) -> None:
-    """A crash leaves the old file or the new one."""
-    target = path.resolve()
-    # Not through tempfile: on Windows what is made in its folders stays unreadable for other users.
-    draft = target.with_name(f".{secrets.token_hex(8)}.toml")
-    try:
-        with draft.open("x", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file)
-        if sys.platform != "win32":  # where the only mode is read-only, and would keep the draft for ever
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def _read(path: Path) -> tomlkit.TOMLDocument:

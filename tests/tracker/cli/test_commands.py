@@ -107,6 +107,9 @@ def test_record_info_and_export(run, images, tmp_path):
     assert "[b]+/+ [2J" in run("info å.h5")
     reject("å.h5", "Dried out")
     assert "Rejected             Dried out" in run("info å.h5")
+    corrected = run("correct å.h5 --strain N2 --worm 8")
+    for line in ("Strain               N2", "Worm id              8", "Corrected            strain, worm id"):
+        assert line in corrected
     run("export å.h5 --to CSV --out a.csv")
     table = np.genfromtxt(tmp_path / "a.csv", delimiter=",", names=True)
     assert table["x_um"][11] - table["x_um"][0] == pytest.approx(330, abs=3)

@@ -22,6 +22,7 @@ from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
 from tracker.analysis.tables.writing import write_table
 from tracker.recording.drafts import drafts_in
+from tracker.recording.notes import corrections_of
 
 BYTES_PER_WORKER = 150_000_000  # less than this is measured before a new process has started
 PLATE_SPEED = "centroid_speed_over_2s_um_per_s_mean"
@@ -132,9 +133,11 @@ def _by_key(files: list[Path], options: Options, batch: Batch) -> dict[str, Path
     keyed = {}
     for file, parts in whole_sources(files).items():
         try:
-            keyed[key_of(parts, options.um_per_px, options.mask, eigenworms)] = file
+            keyed[key_of(parts, options.um_per_px, options.mask, eigenworms, corrections_of(file))] = file
         except OSError as error:
             batch.failed[file] = Failure(f"Cannot open {file}: {error.strerror}.", is_bad_input=True)
+        except InputError as error:
+            batch.failed[file] = Failure(str(error), is_bad_input=True)
     return keyed
 
 
