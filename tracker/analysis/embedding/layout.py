@@ -6,8 +6,8 @@ umap-learn compiles for over a minute before its first map, and takes seconds to
 import numpy as np
 from scipy import sparse
 
+from tracker.analysis.compiling import compiled
 from tracker.analysis.embedding.steps import Rows, Vectors
-from tracker.analysis.posture.compiling import compiled
 from tracker.analysis.track import Reals
 
 DIMENSIONS, NEIGHBOURS, SEED = 3, 30, 42

@@ -9,7 +9,7 @@ H and G are stored as features × rows, with the offset first and the `size` fea
 
 import numpy as np
 
-from tracker.analysis.phenotype.compiled import compiled
+from tracker.analysis.compiling import compiled
 from tracker.analysis.phenotype.results import Floats, Ints
 
 TIE = 1e-10  # objectives closer than this are equal, and a margin below it is an error

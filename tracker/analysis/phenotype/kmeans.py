@@ -7,7 +7,7 @@ that change cluster, whatever the number of features.
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.phenotype.compiled import compiled
+from tracker.analysis.compiling import compiled
 from tracker.analysis.phenotype.results import Floats, Ints
 
 MOST_STEPS = 300

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.phenotype.compiled import compiled
+from tracker.analysis.compiling import compiled
 from tracker.analysis.phenotype.folds import at_most, can_be_tested, draw_folds
 from tracker.analysis.phenotype.results import Floats, Ints
 

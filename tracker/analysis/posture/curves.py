@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.track import POINTS, Points, Reals
 
 RIPPLE_POINTS, RIPPLE_PX = 7, 6  # a wave shorter than either is noise

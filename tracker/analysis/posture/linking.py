@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tracker.analysis.posture.compiling import compiled
+from tracker.analysis.compiling import compiled
 from tracker.analysis.posture.curves import length_of
 from tracker.analysis.track import POINTS, Points, Reals
 

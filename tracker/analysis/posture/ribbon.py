@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.posture.curves import evened, heading_at, resampled, smoothed, unit
 from tracker.analysis.track import POINTS, Points, Reals
 from tracker.finding.found import Bytes

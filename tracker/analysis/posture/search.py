@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.posture.curves import size
 from tracker.analysis.track import Points, Reals
 

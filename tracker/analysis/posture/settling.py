@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.posture.curves import heading_at, length_of, resampled, size, unit
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.posture.search import Depths, depth_at

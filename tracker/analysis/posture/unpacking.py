@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.camera import Image
-from tracker.analysis.posture.compiling import compiled, inner
+from tracker.analysis.compiling import compiled, inner
 from tracker.finding.found import Bytes
 from tracker.recording import images
 

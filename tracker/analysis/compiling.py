@@ -1,4 +1,4 @@
-"""Compiles the loops that run for every frame. Their arithmetic may be reordered, so give them no NaN.
+"""Compiles inner loops. Sums may be reordered, so that they vectorise; infinity and NaN keep their meaning.
 
 Numba's cache does not see a change to a function in another file: after one, delete __pycache__.
 """
@@ -10,7 +10,12 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"fastmath": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "fastmath": {"reassoc", "contract"},
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def compiled(function: Function) -> Function:
