@@ -24,7 +24,7 @@ from tests.shared import DATA
 from tests.tracker.analysis.embedding.colony import colony
 from tracker.analysis.features.shape import Shape
 from tracker.analysis.features.worms import features_of
-from tracker.analysis.phenotype.recommended import StrainClassifier
+from tracker.analysis.phenotype.api import StrainClassifier
 from tracker.analysis.posture.reading import postures_of
 from tracker.recording.reader import open_recording
 

@@ -31,17 +31,17 @@ from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, in_full, rows
 from tests.tracker.analysis.phenotype.literal import literal_ranking
 from tracker.analysis.phenotype.analysis import STEPS, analyse
 from tracker.analysis.phenotype.api import phenotype
-from tracker.analysis.phenotype.cohort import cohort_of
-from tracker.analysis.phenotype.effects import effects_of
-from tracker.analysis.phenotype.elimination import eliminate
-from tracker.analysis.phenotype.folds import draw_folds
-from tracker.analysis.phenotype.published import PublishedClassifier
-from tracker.analysis.phenotype.recommended import StrainClassifier
-from tracker.analysis.phenotype.reference import reference_of
-from tracker.analysis.phenotype.resemblance import compare
-from tracker.analysis.phenotype.scaling import FeatureScaler
+from tracker.analysis.phenotype.classifying.elimination import eliminate
+from tracker.analysis.phenotype.classifying.published import PublishedClassifier
+from tracker.analysis.phenotype.classifying.recommended import StrainClassifier
+from tracker.analysis.phenotype.classifying.validation import held_out
+from tracker.analysis.phenotype.describing.effects import effects_of
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
+from tracker.analysis.phenotype.preparing.folds import draw_folds
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
+from tracker.analysis.phenotype.resembling.reference import reference_of
+from tracker.analysis.phenotype.resembling.resemblance import compare
 from tracker.analysis.phenotype.tasks import Step
-from tracker.analysis.phenotype.validation import held_out
 from tracker.analysis.tables.reading import read_table
 
 REPEATS = 20

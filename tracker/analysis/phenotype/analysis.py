@@ -8,23 +8,25 @@ from itertools import accumulate
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.phenotype import notes
-from tracker.analysis.phenotype.clusters import FEWEST_ROWS, clusters_of
-from tracker.analysis.phenotype.cohort import Cohort, cohort_of, some
-from tracker.analysis.phenotype.components import compare_scalings, components_of, prototypes_of
-from tracker.analysis.phenotype.effects import control_of, effects_of
+from tracker.analysis.phenotype.classifying.neighbours import Trials
+from tracker.analysis.phenotype.classifying.selection import notes_on_selection, selection_of
+from tracker.analysis.phenotype.classifying.validation import notes_on_strains, validate
+from tracker.analysis.phenotype.clustering.clusters import FEWEST_ROWS, clusters_of
+from tracker.analysis.phenotype.clustering.notes import notes_on_clusters
+from tracker.analysis.phenotype.describing.components import compare_scalings, components_of, prototypes_of
+from tracker.analysis.phenotype.describing.effects import control_of, effects_of
 from tracker.analysis.phenotype.effort import USUAL, Effort
-from tracker.analysis.phenotype.folds import can_be_tested
-from tracker.analysis.phenotype.neighbours import Trials
-from tracker.analysis.phenotype.published import selection_of
-from tracker.analysis.phenotype.reference import FEWEST_ANIMALS, Reference, reference_of
-from tracker.analysis.phenotype.resemblance import compare
+from tracker.analysis.phenotype.preparing.cohort import Cohort, cohort_of
+from tracker.analysis.phenotype.preparing.days import on_days
+from tracker.analysis.phenotype.preparing.folds import can_be_tested
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
+from tracker.analysis.phenotype.resembling.reference import FEWEST_ANIMALS, Reference, reference_of
+from tracker.analysis.phenotype.resembling.resemblance import compare
 from tracker.analysis.phenotype.results import Floats, Results
-from tracker.analysis.phenotype.scaling import FeatureScaler
 from tracker.analysis.phenotype.tasks import OnProgress, Step, on_one_thread, quietly
-from tracker.analysis.phenotype.validation import validate
 from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.table import Table
+from tracker.analysis.tables.words import listed
 
 ROWS_FOR_WORKERS = 150  # a smaller table is done before new processes have started
 STEPS = {  # with their usual shares of the work
@@ -82,7 +84,7 @@ def _analyse(
         features=cohort.features,
         values=cohort.values,
         left_out=table.left_out | cohort.left_out,
-        notes=(*table.notes, *cohort.notes, *notes.on_days(table, cohort)),
+        notes=(*table.notes, *cohort.notes, *on_days(table, cohort)),
     )
     results = _with_resemblances(results, table, cohort, reference, steps["resemblance"])
     if len(cohort.rows) < 2 or not cohort.features:
@@ -106,7 +108,7 @@ def _analyse(
     if len(scaled) >= FEWEST_ROWS:
         clusters = clusters_of(scaled, components.scores, cohort.strains, effort, seed, steps["clusters"])
         results = replace(results, clusters=clusters)
-    return _noted(results, notes.on_clusters(results.clusters, len(scaled), effort))
+    return _noted(results, notes_on_clusters(results.clusters, len(scaled), effort))
 
 
 def _with_resemblances(
@@ -126,7 +128,7 @@ def _with_resemblances(
     if is_given and not found:
         raise InputError(
             f"{table.source or 'The table'} has no values for the features of the known strains, such as "
-            f"{some(reference.features, 4)}. Measure both in the same way."
+            f"{listed(reference.features, 4)}. Measure both in the same way."
         )
     renumbered = tuple(replace(one, row=int(np.searchsorted(cohort.rows, one.row))) for one in found)
     return _noted(replace(results, resemblances=renumbered, compared_with=reference.source or None), remarks)
@@ -142,7 +144,7 @@ def _with_classifiers(
 ) -> Results:
     rows, seed = np.flatnonzero(cohort.is_labelled), results.seed
     rows = rows[can_be_tested(cohort.strains[rows], cohort.groups[rows])]
-    results = _noted(results, notes.on_strains(cohort, rows, group_column))
+    results = _noted(results, notes_on_strains(cohort, rows, group_column))
     strains, groups = cohort.strains[rows], cohort.groups[rows]
     if len(np.unique(strains)) < 2:
         return results
@@ -155,7 +157,7 @@ def _with_classifiers(
     testing = steps["published"], steps["recommended"]
     validation = validate(cohort, rows, group_column or "animal", effort, seed, testing)
     results = replace(results, scalings=scalings, selection=selection, validation=validation)
-    return _noted(results, notes.on_selection(selection, strains, effort))
+    return _noted(results, notes_on_selection(selection, strains, effort))
 
 
 def _noted(results: Results, more: Sequence[str]) -> Results:

@@ -5,16 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.cohort import cohort_of
+from tracker.analysis.phenotype.classifying.published import PublishedClassifier
+from tracker.analysis.phenotype.classifying.recommended import StrainClassifier
 from tracker.analysis.phenotype.effort import USUAL, Effort
-from tracker.analysis.phenotype.published import PublishedClassifier
-from tracker.analysis.phenotype.recommended import StrainClassifier
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.phenotype.recordings import are_recordings, measure
-from tracker.analysis.phenotype.reference import FILE_NAME, load_reference, reference_of
 from tracker.analysis.phenotype.report.writing import REPORT_FILES, write_report
-from tracker.analysis.phenotype.resemblance import compare
+from tracker.analysis.phenotype.resembling.reference import FILE_NAME, load_reference, reference_of
+from tracker.analysis.phenotype.resembling.resemblance import compare
 from tracker.analysis.phenotype.results import Results
-from tracker.analysis.phenotype.scaling import FeatureScaler
 from tracker.analysis.phenotype.tasks import OnProgress, Step, quietly
 from tracker.analysis.sources import Paths
 from tracker.analysis.tables.reading import read_table

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from drivers.errors import InputError
 from tracker.analysis.phenotype.tasks import Step
 from tracker.analysis.sources import RECORDING_ENDINGS
-from tracker.analysis.tables.layout import listed
+from tracker.analysis.tables.words import listed
 
 if TYPE_CHECKING:
     from tracker.analysis.features.batch import Batch

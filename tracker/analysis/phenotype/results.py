@@ -15,6 +15,10 @@ Ints = NDArray[np.intp]
 NO_STRAIN = -1
 
 
+class MethodNote(str):
+    """A note on how a method was bounded or adapted. The report keeps these out of its summary."""
+
+
 @dataclass(frozen=True)
 class Components:
     """Principal components of the sigmoid-scaled features."""

@@ -9,8 +9,9 @@ from drivers.errors import InputError
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.tables.columns import why_not_a_feature
 from tracker.analysis.tables.disguised import may_be_ids, why_not_measured
-from tracker.analysis.tables.layout import Grid, listed, rows_named
+from tracker.analysis.tables.layout import Grid
 from tracker.analysis.tables.measures import numbers_in, stray_text, summary_rows
+from tracker.analysis.tables.words import listed, rows_named
 from tracker.analysis.track import Flags, Reals
 
 

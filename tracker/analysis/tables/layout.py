@@ -8,6 +8,7 @@ from drivers.errors import InputError
 from tracker.analysis.tables.columns import STRAIN_COLUMNS, column_like, key_of
 from tracker.analysis.tables.numbers import is_text, looks_numeric
 from tracker.analysis.tables.sheets import Row, Sheet
+from tracker.analysis.tables.words import rows_named
 from tracker.analysis.tables.writing import unguarded
 
 SAMPLE_ROWS, SAMPLE_COLUMNS = 120, 60
@@ -45,14 +46,6 @@ def grid_of(sheet: Sheet, label: str, where: str) -> Grid:
             )
         columns[name or f"Unnamed: {number}"] = values
     return Grid(columns, [row.number for row in body], sheet.separator, notes)
-
-
-def listed(items: list[str], most: int = 8) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")
-
-
-def rows_named(numbers: list[int]) -> str:
-    return ("row " if len(numbers) == 1 else "rows ") + listed([str(number) for number in numbers])
 
 
 def _header_index(rows: list[Row], label: str, where: str) -> int:

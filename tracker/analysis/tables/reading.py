@@ -20,10 +20,11 @@ from tracker.analysis.tables.columns import (
     why_not_a_feature,
 )
 from tracker.analysis.tables.labels import one_spelling, text_of
-from tracker.analysis.tables.layout import Grid, grid_of, listed
+from tracker.analysis.tables.layout import Grid, grid_of
 from tracker.analysis.tables.numbers import is_text, looks_numeric
 from tracker.analysis.tables.sheets import sheets_of
 from tracker.analysis.tables.table import Table, Texts
+from tracker.analysis.tables.words import listed
 
 USUAL_LABEL = "strain"
 

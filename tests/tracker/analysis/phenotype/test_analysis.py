@@ -14,8 +14,8 @@ from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.cohorts import QUICK, in_full, table_apart
 from tracker.analysis.phenotype import analysis
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.cohort import cohort_of
-from tracker.analysis.phenotype.notes import on_days
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
+from tracker.analysis.phenotype.preparing.days import on_days
 from tracker.analysis.phenotype.report.summary import summary_of
 from tracker.analysis.tables.table import table_of
 

@@ -10,11 +10,11 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from tests.tracker.analysis.phenotype.cohorts import QUICK, strains_apart, table_apart
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.folds import draw_folds
-from tracker.analysis.phenotype.metric import _ledoit_wolf
-from tracker.analysis.phenotype.published import PublishedClassifier
-from tracker.analysis.phenotype.recommended import StrainClassifier
-from tracker.analysis.phenotype.scaling import FeatureScaler
+from tracker.analysis.phenotype.classifying.metric import _ledoit_wolf
+from tracker.analysis.phenotype.classifying.published import PublishedClassifier
+from tracker.analysis.phenotype.classifying.recommended import StrainClassifier
+from tracker.analysis.phenotype.preparing.folds import draw_folds
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.tables.table import table_of
 
 

@@ -7,8 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, table_apart
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.clusters import gap_statistic, jump_power, jumps
-from tracker.analysis.phenotype.kmeans import best_partition
+from tracker.analysis.phenotype.clustering.clusters import gap_statistic, jump_power, jumps
+from tracker.analysis.phenotype.clustering.kmeans import best_partition
 from tracker.analysis.tables.table import table_of
 
 

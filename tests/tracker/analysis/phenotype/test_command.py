@@ -9,8 +9,8 @@ from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.phenotype.cohorts import QUICK, rows_of, save, table_apart
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.phenotype.api import phenotype
-from tracker.analysis.phenotype.cohort import cohort_of
-from tracker.analysis.phenotype.reference import reference_of
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
+from tracker.analysis.phenotype.resembling.reference import reference_of
 from tracker.cli.main import app
 
 TABLE = table_apart([7, 7], 30, 4, untidy=False)

@@ -4,8 +4,8 @@ from scipy import stats
 
 from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.cohorts import table_apart
-from tracker.analysis.phenotype.cohort import cohort_of
-from tracker.analysis.phenotype.effects import control_of, effects_of
+from tracker.analysis.phenotype.describing.effects import control_of, effects_of
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
 from tracker.analysis.tables.table import table_of
 
 

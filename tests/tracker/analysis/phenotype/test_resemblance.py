@@ -8,9 +8,9 @@ import pytest
 from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.cohorts import QUICK, rows_of, table_apart
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.cohort import cohort_of
-from tracker.analysis.phenotype.reference import load_reference, reference_of
-from tracker.analysis.phenotype.resemblance import compare
+from tracker.analysis.phenotype.preparing.cohort import cohort_of
+from tracker.analysis.phenotype.resembling.reference import load_reference, reference_of
+from tracker.analysis.phenotype.resembling.resemblance import compare
 from tracker.analysis.tables.table import table_of
 
 TABLE = table_apart([75] * 5, 80, 2.5)

@@ -7,13 +7,13 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from tests.tracker.analysis.phenotype.cohorts import strains_apart
 from tests.tracker.analysis.phenotype.literal import literal_ranking
+from tracker.analysis.phenotype.classifying.elimination import eliminate
+from tracker.analysis.phenotype.classifying.neighbours import Trials, counts_up_to, neighbours_strains
+from tracker.analysis.phenotype.classifying.ranking import merge, rank_features
+from tracker.analysis.phenotype.classifying.selection import first_dip
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.elimination import eliminate
-from tracker.analysis.phenotype.folds import draw_folds
-from tracker.analysis.phenotype.neighbours import Trials, counts_up_to, neighbours_strains
-from tracker.analysis.phenotype.published import first_dip
-from tracker.analysis.phenotype.ranking import merge, rank_features
-from tracker.analysis.phenotype.scaling import FeatureScaler
+from tracker.analysis.phenotype.preparing.folds import draw_folds
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 
 
 @pytest.mark.parametrize(

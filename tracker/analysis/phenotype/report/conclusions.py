@@ -1,12 +1,11 @@
 """The plain-language summary: what to conclude, and how far to trust it."""
 
-import re
 from collections import Counter
 
 import numpy as np
 
 from tracker.analysis.pages.parts import Bullets, Fact, Facts, Part
-from tracker.analysis.phenotype.notes import FEW_ANIMALS  # the notes name strains with fewer
+from tracker.analysis.phenotype.classifying.validation import FEW_ANIMALS  # the notes name strains with fewer
 from tracker.analysis.phenotype.report import findings
 from tracker.analysis.phenotype.report.words import (
     amount,
@@ -17,14 +16,13 @@ from tracker.analysis.phenotype.report.words import (
     percent,
     shortened,
 )
-from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Effects, Results, Validation
+from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Effects, MethodNote, Results, Validation
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX, STRAIN_COLUMNS, column_like
 
 ENOUGH_ANIMALS = 10
 FEWEST_TO_TELL = 8  # animals in all; six split perfectly by luck one time in ten
 OFTEN = 0.1  # of a strain's recordings
 MOST_SENTENCES = 10
-ON_METHOD = re.compile(r"jump method|gap statistic|error curves|The ranking|were ranked|were tried")
 
 
 def summary_parts(results: Results) -> list[Part]:
@@ -183,11 +181,11 @@ def _cautions(results: Results) -> list[str]:
         names = joined([f"“{shortened(feature_label(name), 60)}”" for name in others], 4)
         cautions.append(f"Not used as features: {names}. The reasons are under Data.")
     plain, further = split_notes(results)
-    has_more = not all(map(ON_METHOD.search, further))
+    has_more = not all(isinstance(note, MethodNote) for note in further)
     return [*cautions, *plain, *(["There are more notes under Data."] if has_more else [])]
 
 
 def split_notes(results: Results) -> tuple[list[str], list[str]]:
-    """Those for the summary, and the rest. How a method was bounded is of no use to most readers."""
-    plain = [note for note in results.notes if not ON_METHOD.search(note)][:MOST_SENTENCES]
+    """Those for the summary, and the rest."""
+    plain = [note for note in results.notes if not isinstance(note, MethodNote)][:MOST_SENTENCES]
     return plain, [note for note in results.notes if note not in plain]

@@ -10,7 +10,8 @@ import pytest
 
 from tests.tracker.analysis.phenotype.report.made_up import made_up
 from tracker.analysis.features.batch import Batch
-from tracker.analysis.phenotype import notes
+from tracker.analysis.phenotype.classifying.selection import notes_on_selection
+from tracker.analysis.phenotype.clustering.notes import notes_on_clusters
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.recordings import notes_on
 from tracker.analysis.phenotype.report.conclusions import split_notes
@@ -78,11 +79,12 @@ def test_a_handful_of_animals_proves_nothing(tmp_path):
 def test_notes_on_the_method_stay_out_of_the_summary():
     clusters = replace(RESULTS.clusters, jump_power=-1, k_gap=int(RESULTS.clusters.ks[-1]))
     effort = Effort(most_pair_rows=1, most_pair_features=1, most_tested_rows=1)
-    technical = notes.on_clusters(clusters, 24, effort) + notes.on_selection(
+    technical = notes_on_clusters(clusters, 24, effort) + notes_on_selection(
         RESULTS.selection, np.arange(24) % 6, effort
     )
     assert len(technical) == 7
-    assert split_notes(replace(RESULTS, notes=(*technical, "A note."))) == (["A note."], technical)
+    plain = "Left out were tried.h5: No worm was found in it."  # whatever its words
+    assert split_notes(replace(RESULTS, notes=(*technical, plain))) == ([plain], technical)
 
 
 def test_doubts_about_files_are_noted():

@@ -10,9 +10,10 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from drivers.errors import InputError
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.phenotype.results import NO_STRAIN, Floats, Ints
-from tracker.analysis.phenotype.scaling import FeatureScaler
 from tracker.analysis.tables.table import Table
+from tracker.analysis.tables.words import listed
 
 LIMITS = {"rows": 50_000, "features": 10_000, "values": 50_000_000, "strains": 1_000}
 
@@ -50,17 +51,13 @@ def cohort_of(table: Table) -> Cohort:
     animals = _joined(ids, _copies(values, strains))
     notes = []
     if is_empty.any():
-        notes.append(f"Rows with no values were left out: {some(table.names[is_empty].tolist())}.")
+        notes.append(f"Rows with no values were left out: {listed(table.names[is_empty].tolist())}.")
     if animals.max() < ids.max():
         notes.append("Rows with the same strain and exactly the same values count as one animal.")
     features = tuple(name for name in table.features if name not in left_out)
     notes += _on_missing_values(np.isnan(values), strains, names)
     groups = _joined(animals, _numbered(table.groups[rows]))
     return Cohort(rows, values, features, names, strains, animals, groups, left_out, tuple(notes))
-
-
-def some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _check_size(table: Table) -> None:
@@ -118,7 +115,7 @@ def _on_missing_values(is_missing: NDArray[np.bool_], strains: Ints, names: Sequ
     ]
     if lacking:
         notes.append(
-            f"Some features are missing from every row of {some(lacking)}. If that comes from how they were "
-            "recorded, it may make them easier to tell apart than they are."
+            f"Some features are missing from every row of {listed(lacking)}. If that comes from how they "
+            "were recorded, it may make them easier to tell apart than they are."
         )
     return notes

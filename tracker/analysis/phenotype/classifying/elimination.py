@@ -9,7 +9,7 @@ H and G are stored as features × rows, with the offset first and the `size` fea
 
 import numpy as np
 
-from tracker.analysis.compiling import compiled
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.phenotype.results import Floats, Ints
 
 TIE = 1e-10  # objectives closer than this are equal, and a margin below it is an error
@@ -61,7 +61,7 @@ def _eliminate(
         _settle(h, fit, w, last, spare)
 
 
-@compiled
+@inner
 def _bound(h: Floats, fit: Floats, w: Floats, size: int, bounds: Floats, spare: Floats) -> None:
     """For each feature, the least errors and objective that its removal can leave.
 
@@ -92,7 +92,7 @@ def _bound(h: Floats, fit: Floats, w: Floats, size: int, bounds: Floats, spare: 
         bounds[0, j], bounds[1, j] = errors, objective + (step * w[j] + loss - gradient * gradient) / 2
 
 
-@compiled
+@inner
 def _take_most_promising(bounds: Floats, size: int, errors: float, objective: float) -> int:
     """The untried feature with the lowest bounds, or 0 if none can match these errors and objective."""
     found, objective = 0, objective + TIE
@@ -103,7 +103,7 @@ def _take_most_promising(bounds: Floats, size: int, errors: float, objective: fl
     return found
 
 
-@compiled
+@inner
 def _drop(
     h: Floats, fit: Floats, w: Floats, new: Floats, new_w: Floats, size: int, j: int, spare: Floats
 ) -> None:
@@ -123,7 +123,7 @@ def _drop(
         new[-2, i] -= step * g[i]
 
 
-@compiled
+@inner
 def _settle(h: Floats, fit: Floats, w: Floats, size: int, spare: Floats) -> None:
     """Moves rows into or out of S until it is optimal. Always taking the first cannot cycle (Murty 1974)."""
     rows, g, through, margins, support = h.shape[1], spare[0], spare[1], fit[-2], fit[-1]
@@ -152,7 +152,7 @@ def _settle(h: Floats, fit: Floats, w: Floats, size: int, spare: Floats) -> None
         row = 0
 
 
-@compiled
+@inner
 def _support_product(a: Floats, b: Floats, support: Floats) -> float:
     total = 0.0
     for i in range(len(support)):
@@ -160,7 +160,7 @@ def _support_product(a: Floats, b: Floats, support: Floats) -> float:
     return total / len(support)
 
 
-@compiled
+@inner
 def _score(fit: Floats, w: Floats, size: int) -> tuple[float, float]:
     """Training errors, and the objective."""
     rows, errors, objective = fit.shape[1], 0.0, 0.0

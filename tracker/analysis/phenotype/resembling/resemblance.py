@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from tracker.analysis.phenotype.cohort import some
-from tracker.analysis.phenotype.recommended import StrainClassifier
-from tracker.analysis.phenotype.reference import Reference, has_enough_animals
+from tracker.analysis.phenotype.classifying.recommended import StrainClassifier
+from tracker.analysis.phenotype.resembling.reference import Reference, has_enough_animals
+from tracker.analysis.phenotype.resembling.typicality import Typicality
 from tracker.analysis.phenotype.results import Floats, Ints, Match, Resemblance
 from tracker.analysis.phenotype.tasks import Step
-from tracker.analysis.phenotype.typicality import Typicality
 from tracker.analysis.tables.columns import key_of
 from tracker.analysis.tables.table import Table
+from tracker.analysis.tables.words import listed
 
 LEAST_TYPICALITY = 0.05  # so about one known animal in twenty is called "none of these"
 MOST_MATCHES = 10
@@ -47,10 +47,10 @@ def compare(
     if found and (lacking := [reference.features[f] for f in np.flatnonzero(is_varied & ~is_shared)]):
         notes.append(
             f"The comparison with known strains uses {is_shared.sum():,} of their {is_varied.sum():,} "
-            f"features, as the new rows lack {some(lacking, 4)}."
+            f"features, as the new rows lack {listed(lacking, 4)}."
         )
     if missed := [str(table.names[row]) for index, row in enumerate(rows) if index not in found]:
-        notes.append(f"These rows have too few values in common with the known strains: {some(missed)}.")
+        notes.append(f"These rows have too few values in common with the known strains: {listed(missed)}.")
     resemblances = (_resemblance(table, int(rows[index]), found[index]) for index in sorted(found))
     return Comparison(tuple(resemblances), tuple(notes))
 

@@ -6,12 +6,11 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import pairwise_distances_argmin
 
-from tracker.analysis.phenotype.clouds import CLOUDS, clouds_like
+from tracker.analysis.phenotype.clustering.clouds import CLOUDS, clouds_like
+from tracker.analysis.phenotype.clustering.kmeans import best_partition
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.folds import at_most
-from tracker.analysis.phenotype.kmeans import best_partition
-from tracker.analysis.phenotype.metric import means_of
-from tracker.analysis.phenotype.neighbours import tally
+from tracker.analysis.phenotype.preparing.classes import means_of, tally
+from tracker.analysis.phenotype.preparing.folds import at_most
 from tracker.analysis.phenotype.results import NO_STRAIN, Clusters, Floats, Ints, Partition
 from tracker.analysis.phenotype.tasks import Step
 

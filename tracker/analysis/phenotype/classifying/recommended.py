@@ -11,10 +11,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from tracker.analysis.phenotype.folds import at_most, batch_strains, draw_folds
-from tracker.analysis.phenotype.metric import Metric
+from tracker.analysis.phenotype.classifying.metric import Metric
+from tracker.analysis.phenotype.preparing.folds import at_most, batch_strains, draw_folds
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler, TakesMissing
 from tracker.analysis.phenotype.results import Floats, Ints
-from tracker.analysis.phenotype.scaling import FeatureScaler, TakesMissing
 
 DESCRIPTION = "linear discriminant analysis with robust scaling, weighted features and shrinkage"
 INNER_FOLDS = 5

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy import stats
 
-from tracker.analysis.phenotype.folds import draw_folds
-from tracker.analysis.phenotype.metric import TINY, Metric, means_of, pooled_variances
+from tracker.analysis.phenotype.classifying.metric import TINY, Metric, pooled_variances
+from tracker.analysis.phenotype.preparing.classes import means_of
+from tracker.analysis.phenotype.preparing.folds import draw_folds
+from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.phenotype.results import Floats, Ints
-from tracker.analysis.phenotype.scaling import FeatureScaler
 
 PLACES = np.array([1, 3, 10])  # among the features, from the one that differs most
 KINDS = 2 + len(PLACES)  # of distance

@@ -7,7 +7,7 @@ that change cluster, whatever the number of features.
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.compiling import compiled
+from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.phenotype.results import Floats, Ints
 
 MOST_STEPS = 300
@@ -58,7 +58,7 @@ def _search(
                 best[i] = now[i]
 
 
-@compiled
+@inner
 def _assign(sums: Singles, sizes: Floats, squares: Floats, new: Labels) -> None:
     least = sums[-1]
     for i in range(len(least)):
@@ -72,7 +72,7 @@ def _assign(sums: Singles, sizes: Floats, squares: Floats, new: Labels) -> None:
                 least[i] = distance if distance < so_far else so_far
 
 
-@compiled
+@inner
 def _gather(products: Singles, new: Labels, now: Labels, sums: Singles, sizes: Floats) -> None:
     for c in range(len(sizes)):
         sizes[c] = 0.0
@@ -85,7 +85,7 @@ def _gather(products: Singles, new: Labels, now: Labels, sums: Singles, sizes: F
             sums[c, i] += products[row, i]
 
 
-@compiled
+@inner
 def _move(products: Singles, new: Labels, now: Labels, sums: Singles, sizes: Floats) -> bool:
     has_moved = False
     for row in range(len(products)):
@@ -101,7 +101,7 @@ def _move(products: Singles, new: Labels, now: Labels, sums: Singles, sizes: Flo
     return has_moved
 
 
-@compiled
+@inner
 def _measure(sums: Singles, now: Labels, rows: int, sizes: Floats, squares: Floats) -> float:
     """Updates `squares`, and returns the sum of squares between the clusters."""
     for c in range(len(sizes)):

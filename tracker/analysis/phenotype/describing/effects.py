@@ -7,10 +7,11 @@ import pandas as pd
 from scipy import stats
 
 from drivers.errors import InputError
-from tracker.analysis.phenotype.cohort import Cohort, some
-from tracker.analysis.phenotype.folds import batch_strains
+from tracker.analysis.phenotype.preparing.cohort import Cohort
+from tracker.analysis.phenotype.preparing.folds import batch_strains
+from tracker.analysis.phenotype.preparing.scaling import ROUNDING
 from tracker.analysis.phenotype.results import Effects, Floats
-from tracker.analysis.phenotype.scaling import ROUNDING
+from tracker.analysis.tables.words import listed
 
 FALSE_DISCOVERY_RATE = 0.05
 USUAL_CONTROLS = (r"n2", r"control|ctrl", r"wild[-_ ]?type|wt|\+/\+", r"(.*[^a-z0-9])?n2([^a-z0-9].*)?")
@@ -23,7 +24,9 @@ def control_of(cohort: Cohort, name: str | None) -> tuple[int | None, list[str]]
         alike = [number for number, known in enumerate(names) if known.casefold() == name.strip().casefold()]
         if name in names or len(alike) == 1:
             return names.index(name) if name in names else alike[0], []
-        known = f"Its strains are: {some(names, 20)}." if names else "It has no labels: leave --control out."
+        known = (
+            f"Its strains are: {listed(names, 20)}." if names else "It has no labels: leave --control out."
+        )
         raise InputError(f"The table has no strain '{name}' to be the control. {known}")
     if len(names) < 2:
         return None, []

@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
 
 from drivers.errors import InputError
-from tracker.analysis.phenotype.cohort import Cohort
-from tracker.analysis.phenotype.folds import can_be_tested
+from tracker.analysis.phenotype.preparing.cohort import Cohort
+from tracker.analysis.phenotype.preparing.folds import can_be_tested
 from tracker.analysis.phenotype.results import Floats, Ints
 from tracker.recording.files import new_file, open_to_read
 

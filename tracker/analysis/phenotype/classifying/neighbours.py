@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.compiling import compiled
-from tracker.analysis.phenotype.folds import at_most, can_be_tested, draw_folds
+from tracker.analysis.compiling import compiled, inner
+from tracker.analysis.phenotype.preparing.folds import at_most, can_be_tested, draw_folds
 from tracker.analysis.phenotype.results import Floats, Ints
 
 MOST_COUNTS = 300
@@ -38,36 +38,16 @@ def neighbours_strains(values: Floats, strains: Ints, counts: Ints, trials: Tria
     # Rows that share a fold in every trial are ruled out once, not in each search.
     companions = np.unique(folds, axis=0, return_inverse=True)[1].ravel()
     spare = np.empty((2, len(values)))
-    _search(
-        columns,
-        strains.astype(np.int16),
-        folds,
-        companions,
-        counts,
-        tested,
-        found,
-        spare,
-        spare.view(np.int64),
-    )
+    labels, bits = strains.astype(np.int16), spare.view(np.int64)
+    _search(columns, labels, folds, companions, counts, tested, found, spare, bits)
     return found
 
 
-def error_rates(found: NDArray[np.int16], truth: Ints) -> Floats:
-    """Counts × trials."""
-    rates: Floats = (found != truth.astype(np.int16)[:, None, None]).mean(axis=0)
-    return rates
-
-
-def tally(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> Ints:
-    """How often each pair of a row and a column occurs."""
-    return np.bincount((rows * shape[1] + columns).ravel(), minlength=shape[0] * shape[1]).reshape(shape)
-
-
-def confusion_of(truth: Ints, predicted: NDArray[np.integer], strain_count: int) -> Floats:
-    """`predicted` is rows × trials. Each row of the result sums to 1, or is NaN for an untested strain."""
-    counts = tally(truth[:, None], predicted, (strain_count, strain_count))
-    totals = counts.sum(axis=1, keepdims=True)
-    return np.asarray(counts / np.where(totals, totals, np.nan))
+def error_curve(values: Floats, strains: Ints, trials: Trials) -> tuple[Ints, Floats]:
+    """Growing numbers of the first columns, and the error with each: counts × trials."""
+    counts = counts_up_to(values.shape[1])
+    found = neighbours_strains(values, strains, counts, trials)
+    return counts, (found != strains[trials.tested].astype(np.int16)[:, None, None]).mean(axis=0)
 
 
 @compiled
@@ -96,7 +76,7 @@ def _search(
             _first_outside_the_fold(bits[0], bits[1], strains, folds, row, found[t, c])
 
 
-@compiled
+@inner
 def _first_outside_the_fold(
     distances: NDArray[np.int64],
     keys: NDArray[np.int64],

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tracker.analysis.phenotype.preparing.classes import means_of
 from tracker.analysis.phenotype.results import Floats, Ints
 
 BORROWED_ROWS = 4  # each feature's variance leans on the average feature's by this many rows
@@ -66,13 +67,6 @@ def pooled_variances(
     return np.asarray(
         (squares + BORROWED_ROWS * average(squares) / freedom) / (freedom + BORROWED_ROWS) + TINY
     )
-
-
-def means_of(values: Floats, classes: Ints) -> Floats:
-    """A row for each class. They must count from 0 without a gap."""
-    sizes = np.bincount(classes)
-    sums = np.add.reduceat(values[np.argsort(classes, kind="stable")], np.cumsum(sizes) - sizes)
-    return np.asarray(sums / sizes[:, None])
 
 
 def _spectrum(matrix: Floats) -> tuple[Floats, Floats]:

@@ -5,16 +5,10 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.metrics import pairwise_distances_argmin
 
-from tracker.analysis.phenotype.metric import means_of
-from tracker.analysis.phenotype.neighbours import (
-    Trials,
-    counts_up_to,
-    error_rates,
-    neighbours_strains,
-    tally,
-)
+from tracker.analysis.phenotype.classifying.neighbours import Trials, error_curve
+from tracker.analysis.phenotype.preparing.classes import means_of, tally
+from tracker.analysis.phenotype.preparing.scaling import PUBLISHED_METHODS, FeatureScaler
 from tracker.analysis.phenotype.results import Components, Floats, Ints, Prototypes, Scalings
-from tracker.analysis.phenotype.scaling import PUBLISHED_METHODS, FeatureScaler
 
 SHOWN = 3
 MOST_COMPONENTS = 1_000
@@ -32,10 +26,8 @@ def compare_scalings(values: Floats, rows: Ints, strains: Ints, trials: Trials) 
     errors = {}
     for method in PUBLISHED_METHODS:
         scaled = FeatureScaler(method).fit_transform(values)
-        scores = _fitted(scaled).transform(scaled[rows])
-        counts = counts_up_to(scores.shape[1])
-        found = neighbours_strains(scores, strains, counts, trials)
-        errors[str(method)] = error_rates(found, strains[trials.tested]).mean(axis=1)
+        counts, by_trial = error_curve(_fitted(scaled).transform(scaled[rows]), strains, trials)
+        errors[str(method)] = by_trial.mean(axis=1)
     return Scalings(counts, errors)
 
 

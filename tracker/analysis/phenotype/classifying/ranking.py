@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from tracker.analysis.phenotype.classifying.elimination import eliminate
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.elimination import eliminate
-from tracker.analysis.phenotype.folds import at_most
-from tracker.analysis.phenotype.metric import means_of
+from tracker.analysis.phenotype.preparing.classes import means_of
+from tracker.analysis.phenotype.preparing.folds import at_most
 from tracker.analysis.phenotype.results import Floats, Ints
 from tracker.analysis.phenotype.tasks import in_turn
 

@@ -8,16 +8,18 @@ import numpy as np
 from scipy.stats import binomtest
 from sklearn.base import clone
 
-from tracker.analysis.phenotype.cohort import Cohort
+from tracker.analysis.phenotype.classifying.published import PublishedClassifier
+from tracker.analysis.phenotype.classifying.recommended import DESCRIPTION, StrainClassifier
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.folds import FOLDS, batch_strains, draw_folds
-from tracker.analysis.phenotype.neighbours import confusion_of, tally
-from tracker.analysis.phenotype.published import PublishedClassifier
-from tracker.analysis.phenotype.recommended import DESCRIPTION, StrainClassifier
+from tracker.analysis.phenotype.preparing.classes import confusion_of, tally
+from tracker.analysis.phenotype.preparing.cohort import Cohort
+from tracker.analysis.phenotype.preparing.folds import FOLDS, batch_strains, draw_folds
 from tracker.analysis.phenotype.results import NO_STRAIN, Accuracy, Floats, Ints, Validation
 from tracker.analysis.phenotype.tasks import Step
+from tracker.analysis.tables.words import listed
 
 ENOUGH_PREDICTIONS = 2_000  # past this many, another repeat changes little
+FEW_ANIMALS = 5
 
 
 def validate(
@@ -39,6 +41,33 @@ def validate(
         repeats=repeats,
         kept_together=kept_together,
     )
+
+
+def notes_on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> list[str]:
+    """`tested` are the rows whose strain is in more than one group."""
+    names = cohort.strain_names
+    if not names:
+        return ["The rows have no labels, so they were clustered but not classified."]
+    notes = []
+    if unlabelled := int((~cohort.is_labelled).sum()):
+        notes.append(
+            f"Rows with no label ({unlabelled:,}) were clustered, but no classifier learnt from them."
+        )
+    if len(names) == 1:
+        return [*notes, f"{names[0]} is the only strain, so there is nothing to tell apart."]
+    kept = set(cohort.strains[tested].tolist())
+    if alone := [name for strain, name in enumerate(names) if strain not in kept]:
+        reason = f"in one group of '{group_column}'" if group_column else "from one animal"
+        notes.append(
+            f"A strain whose rows are all {reason} cannot be tested, and is left out of the feature "
+            f"selection and the accuracies: {listed(alone)}."
+        )
+    if len(kept) < 2:
+        return [*notes, "Fewer than two strains can be tested, so there are no accuracies."]
+    animals = np.bincount(batch_strains(cohort.strains[tested], cohort.animals[tested]))
+    if few := [names[strain] for strain in sorted(kept) if animals[strain] < FEW_ANIMALS]:
+        notes.append(f"Figures for strains with fewer than {FEW_ANIMALS} animals are rough: {listed(few)}.")
+    return notes
 
 
 def held_out(classifier: Any, values: Floats, strains: Ints, groups: Ints, folds: Ints, step: Step) -> Ints:

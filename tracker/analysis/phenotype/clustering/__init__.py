@@ -1,0 +1,1 @@
+"""Sorts the rows into clusters without their labels, and counts the clusters."""

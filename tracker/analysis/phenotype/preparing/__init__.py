@@ -1,0 +1,1 @@
+"""What every step starts from: the usable rows, their scaling, and their folds."""
