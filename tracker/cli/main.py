@@ -29,7 +29,7 @@ for commands in (export, features, phenotype):
 app.add_typer(embed.app, name="embed")
 
 Strain = Annotated[str | None, option("TEXT", "Such as N2.")]
-Worm = Annotated[str | None, option("ID", "The animal's id. A recording without one gets a new one.")]
+Worm = Annotated[str | None, option("ID", "The animal's id. By default, record makes one up.")]
 Age = Annotated[str | None, option("TEXT", "Such as 'day 1 adult'.")]
 Food = Annotated[str | None, option("TEXT", "Such as OP50.")]
 VentralSide = Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")]
@@ -46,6 +46,23 @@ class ControllerKind(StrEnum):
     SMC1N = "smc1n"
     ZABER = "zaber"
     GRBL = "grbl"
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"wormtrack {version('wormtrack')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -209,7 +226,9 @@ def simulate(
         ControllerKind, option("smc1n|zaber|grbl", "Default: smc1n.")
     ] = ControllerKind.SMC1N,
     pty: Annotated[bool, flag("--pty", "Serve on a pseudo-terminal instead of a socket.")] = False,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The TCP port. 0 takes a free one.")] = 0,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The TCP port; 0 takes a free one.")
+    ] = 0,
     fault: Annotated[list[str] | None, option("NAME[@START[+SECONDS]]", "Make something fail.")] = None,
 ) -> None:
     """Serve a simulated stage controller, and print its port."""
