@@ -12,8 +12,8 @@ from scipy.interpolate import CubicSpline
 from scipy.io import loadmat
 
 from tests.shared import DATA
-from tracker.analysis.features.eigenworms import BUILT_IN, MODES
-from tracker.analysis.features.shape import tangent_angles_rad
+from tracker.analysis.features.kinematics.eigenworms import BUILT_IN, MODES
+from tracker.analysis.features.kinematics.shape import tangent_angles_rad
 from tracker.analysis.track import POINTS
 
 CREDIT = """\

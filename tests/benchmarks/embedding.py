@@ -22,7 +22,7 @@ from sklearn.preprocessing import StandardScaler
 from tests.benchmarks.report import report
 from tests.shared import DATA
 from tests.tracker.analysis.embedding.colony import colony
-from tracker.analysis.features.shape import Shape
+from tracker.analysis.features.kinematics.shape import Shape
 from tracker.analysis.features.worms import features_of
 from tracker.analysis.phenotype.api import StrainClassifier
 from tracker.analysis.posture.reading import postures_of

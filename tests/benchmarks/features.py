@@ -20,8 +20,8 @@ from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.features.scoring import score_reversals, wt2_track
 from tests.tracker.analysis.features.tracks import rows
 from tracker.analysis.features.batch import measure_all
-from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.eigenworms import built_in_eigenworms
+from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
+from tracker.analysis.features.kinematics.eigenworms import built_in_eigenworms
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.table import FEATURES, measure_track
 from tracker.analysis.features.worms import features_of, load_track

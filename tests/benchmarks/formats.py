@@ -18,7 +18,7 @@ from tests.tracker.analysis.formats.as_tierpsy import speeds_um_per_s
 from tests.tracker.analysis.formats.spec_files import REAL, spec_files, verdict
 from tracker.analysis.features.worms import features_of
 from tracker.analysis.formats.exporting import FORMATS
-from tracker.analysis.formats.wcon_reader import read_wcon
+from tracker.analysis.formats.wcon.reader import read_wcon
 
 USUAL_S = 300
 GROWTH = 12  # ten times the job, with room for the noise of timing

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tracker.analysis.embedding.api import apply_embedding, train_embedding
     from tracker.analysis.features.batch import measure_all
+    from tracker.analysis.features.kinematics.states import State
     from tracker.analysis.features.series import series_of
-    from tracker.analysis.features.states import State
     from tracker.analysis.features.table import FEATURES, measure_track
     from tracker.analysis.features.worms import features_of, load_track
-    from tracker.analysis.formats.wcon_reader import read_wcon
+    from tracker.analysis.formats.wcon.reader import read_wcon
     from tracker.analysis.posture.mask import body_mask
     from tracker.analysis.posture.reading import postures_of, track_of
     from tracker.analysis.track import Track
@@ -19,10 +19,10 @@ _NAMES = {
     "embedding.api": ("apply_embedding", "train_embedding"),
     "features.batch": ("measure_all",),
     "features.series": ("series_of",),
-    "features.states": ("State",),
+    "features.kinematics.states": ("State",),
     "features.table": ("FEATURES", "measure_track"),
     "features.worms": ("features_of", "load_track"),
-    "formats.wcon_reader": ("read_wcon",),
+    "formats.wcon.reader": ("read_wcon",),
     "posture.mask": ("body_mask",),
     "posture.reading": ("postures_of", "track_of"),
     "track": ("Track",),

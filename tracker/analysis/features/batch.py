@@ -11,10 +11,10 @@ import joblib
 import pandas as pd
 
 from drivers.errors import InputError
-from tracker.analysis.features.job import Failure, Result, Row, measure_file, whole_sources
-from tracker.analysis.features.motion import gets_nowhere
-from tracker.analysis.features.resuming import Journal, key_of
-from tracker.analysis.features.series_folder import SeriesFolder
+from tracker.analysis.features.batching.job import Failure, Result, Row, measure_file, whole_sources
+from tracker.analysis.features.batching.resuming import Journal, key_of
+from tracker.analysis.features.batching.series_folder import SeriesFolder
+from tracker.analysis.features.kinematics.motion import gets_nowhere
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options, is_wcon
 from tracker.analysis.sources import RECORDING_ENDINGS, Paths, find_sources

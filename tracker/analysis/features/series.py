@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracker.analysis.features.motion import Motion
-from tracker.analysis.features.shape import ARM, HEAD, MIDBODY, TAIL, Shape, tangent_angles_rad
-from tracker.analysis.features.states import State, States, travel_states
-from tracker.analysis.features.timeline import Indices
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.motion import Motion
+from tracker.analysis.features.kinematics.shape import ARM, HEAD, MIDBODY, TAIL, Shape, tangent_angles_rad
+from tracker.analysis.features.kinematics.states import State, States, travel_states
+from tracker.analysis.features.kinematics.timeline import Indices
+from tracker.analysis.features.kinematics.worm import Worm
 from tracker.analysis.track import Reals, Track
 
 BLOCK_FRAMES = 1000  # bounds the working memory

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tracker.analysis.features.body_measures import BRIGHTNESS, EIGENWORMS, SHAPE, SIZE
-from tracker.analysis.features.measure import Feature
-from tracker.analysis.features.movement_measures import BENDING, BODY_MOVEMENT, CENTROID_MOVEMENT, EVENTS
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.worm import Worm
+from tracker.analysis.features.measures.body import BRIGHTNESS, EIGENWORMS, SHAPE, SIZE
+from tracker.analysis.features.measures.definition import Feature
+from tracker.analysis.features.measures.movement import BENDING, BODY_MOVEMENT, CENTROID_MOVEMENT, EVENTS
 from tracker.analysis.track import Reals, Track
 
 FAMILIES = {

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.features.animals import shows_other_animal, without_frames
-from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.heads import traction_of, with_heads_inferred
-from tracker.analysis.features.motion import gets_nowhere
-from tracker.analysis.features.places import is_held_in_view, is_pinned, without_places
-from tracker.analysis.features.scales import with_scale_mended
+from tracker.analysis.features.cleaning.animals import shows_other_animal, without_frames
+from tracker.analysis.features.cleaning.heads import traction_of, with_heads_inferred
+from tracker.analysis.features.cleaning.places import is_held_in_view, is_pinned, without_places
+from tracker.analysis.features.cleaning.scales import with_scale_mended
+from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
+from tracker.analysis.features.kinematics.motion import gets_nowhere
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.track import Reals, Track, check_scale
 from tracker.recording.reader import Recording, open_recording
@@ -55,7 +55,7 @@ def is_wcon(path: Path) -> bool:
 
 def worms_in(path: Path, options: Options) -> list[Seen]:
     if is_wcon(path):
-        from tracker.analysis.formats.wcon_reader import read_wcon
+        from tracker.analysis.formats.wcon.reader import read_wcon
 
         return [_from_wcon(track) for track in read_wcon(path, options.um_per_px)]
     with open_recording(path) as recording:

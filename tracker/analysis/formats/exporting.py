@@ -23,10 +23,10 @@ class Format(NamedTuple):
 
 FORMATS = {
     "csv": Format("Table of frames (CSV)", ".csv", "csv_writer"),
-    "wcon": Format("Midlines for other trackers (WCON)", ".wcon", "wcon_writer", needs_scale=True),
-    "tierpsy": Format("Masked video for Tierpsy (HDF5)", ".hdf5", "tierpsy_writer", needs_scale=True),
+    "wcon": Format("Midlines for other trackers (WCON)", ".wcon", "wcon.writer", needs_scale=True),
+    "tierpsy": Format("Masked video for Tierpsy (HDF5)", ".hdf5", "tierpsy.writer", needs_scale=True),
     "tiff": Format("Stack for ImageJ (TIFF)", ".tif", "tiff_writer"),
-    "mp4": Format("Video for talks (MP4)", ".mp4", "mp4_writer"),
+    "mp4": Format("Video for talks (MP4)", ".mp4", "mp4.writer"),
 }
 
 

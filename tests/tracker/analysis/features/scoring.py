@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import find_objects, label
 
 from tests.eigenworm_basis import wt2_features
-from tracker.analysis.features.states import State
+from tracker.analysis.features.kinematics.states import State
 from tracker.analysis.track import Track
 
 LONG_S = 1.5

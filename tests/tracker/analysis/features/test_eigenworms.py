@@ -8,8 +8,8 @@ from drivers.errors import InputError
 from tests.eigenworm_basis import computed_eigenworms
 from tests.shared import DATA, needs_shared
 from tests.tracker.analysis.features.tracks import steady, write_wcon
-from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.eigenworms import built_in_eigenworms
+from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
+from tracker.analysis.features.kinematics.eigenworms import built_in_eigenworms
 from tracker.analysis.features.worms import features_of
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.tracker.analysis.features.tracks import blanked, crawling, moved, rows, steady, waving
+from tracker.analysis.features.kinematics.states import State
 from tracker.analysis.features.series import series_of
-from tracker.analysis.features.states import State
 from tracker.analysis.features.table import FEATURES, measure_track
 
 EVENTS = {name for name, feature in FEATURES.items() if feature.family.startswith("Reversals")}

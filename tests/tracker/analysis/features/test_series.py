@@ -6,11 +6,11 @@ import pytest
 from tests.shared import DATA, needs_shared
 from tests.tracker.analysis.features.scoring import score_reversals, wt2_track
 from tests.tracker.analysis.features.tracks import ALONG, crawling, moved, rows, steady, waving
-from tracker.analysis.features.eigenworm_file import read_eigenworms
-from tracker.analysis.features.heads import traction_of, with_heads_inferred
-from tracker.analysis.features.places import is_pinned, without_places
+from tracker.analysis.features.cleaning.heads import traction_of, with_heads_inferred
+from tracker.analysis.features.cleaning.places import is_pinned, without_places
+from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
+from tracker.analysis.features.kinematics.states import State
 from tracker.analysis.features.series import series_of
-from tracker.analysis.features.states import State
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.track import Track
 

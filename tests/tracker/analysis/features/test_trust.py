@@ -8,8 +8,8 @@ import pytest
 
 from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.features.tracks import blanked, moved, steady
-from tracker.analysis.features.animals import shows_other_animal
 from tracker.analysis.features.batch import measure_all
+from tracker.analysis.features.cleaning.animals import shows_other_animal
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.features.worms import features_of, worm_of
 from tracker.analysis.posture import reading

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.special import j0
 
 from tests.tracker.analysis.features.tracks import ALONG, crawling, rows, steady, waving
-from tracker.analysis.features.measure import Needs
-from tracker.analysis.features.shape import Shape
+from tracker.analysis.features.kinematics.shape import Shape
+from tracker.analysis.features.measures.definition import Needs
 from tracker.analysis.features.table import FAMILIES, FEATURES, measure_track
 from tracker.analysis.tables.columns import why_not_a_feature
 from tracker.analysis.track import Track

@@ -4,7 +4,7 @@ import numpy as np
 
 from drivers.errors import InputError
 from tests.shared import DATA
-from tracker.analysis.formats.wcon_reader import read_wcon
+from tracker.analysis.formats.wcon.reader import read_wcon
 
 TESTS = DATA / "wcon-spec" / "tests"
 REAL = DATA / "owmd-wcon" / "example.wcon"

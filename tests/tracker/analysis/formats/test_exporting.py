@@ -16,9 +16,11 @@ from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.formats.as_tierpsy import speeds_um_per_s
 from tests.tracker.bench.recordings import without_worm, write_recording
 from tracker.analysis.features.worms import features_of
-from tracker.analysis.formats import tierpsy_canvas, tiff_writer, wcon_writer
+from tracker.analysis.formats import tiff_writer
 from tracker.analysis.formats.exporting import FORMATS
-from tracker.analysis.formats.wcon_reader import read_wcon
+from tracker.analysis.formats.tierpsy import canvas as tierpsy_canvas
+from tracker.analysis.formats.wcon import writer as wcon_writer
+from tracker.analysis.formats.wcon.reader import read_wcon
 from tracker.analysis.posture.reading import track_of
 from tracker.recording.disk import RealDisk
 from tracker.recording.images import encode

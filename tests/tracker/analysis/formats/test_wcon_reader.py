@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from drivers.errors import InputError
 from tests.shared import needs_shared
 from tests.tracker.analysis.formats.spec_files import REAL, spec_files, verdict
-from tracker.analysis.formats import wcon_parts, wcon_reader
-from tracker.analysis.formats.shapes import even_midlines
-from tracker.analysis.formats.wcon_reader import read_wcon
+from tracker.analysis.formats.wcon import parts as wcon_parts
+from tracker.analysis.formats.wcon import reader as wcon_reader
+from tracker.analysis.formats.wcon.reader import read_wcon
+from tracker.analysis.formats.wcon.shapes import even_midlines
 
 UNITS = {"t": "s"} | dict.fromkeys(("x", "y", "ox", "oy", "cx", "cy", "px", "py"), "mm")
 POINT = {"id": "1", "t": [0], "x": [1], "y": [2]}

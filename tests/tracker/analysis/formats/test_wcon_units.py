@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker.analysis.formats.wcon_units import parse_unit
+from tracker.analysis.formats.wcon.units import parse_unit
 
 # In µm or seconds, with the power of length and of time.
 TERMS = {

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tracker.analysis.formats.wcon_parts import DefectError, listed
+from tracker.analysis.formats.wcon.parts import DefectError, listed
 
 OWN_BLOCK = "@wormtrack"
 OWN_VERSION = 1

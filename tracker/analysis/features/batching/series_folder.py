@@ -7,8 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from drivers.errors import InputError
-from tracker.analysis.features.job import Failure, series_draft
-from tracker.analysis.features.resuming import Journal
+from tracker.analysis.features.batching.job import Failure, series_draft
+from tracker.analysis.features.batching.resuming import Journal
 from tracker.recording.files import make_folder
 
 

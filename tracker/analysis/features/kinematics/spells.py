@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.analysis.features.timeline import LONGEST_BRIDGE_S, STEP_S, Indices
+from tracker.analysis.features.kinematics.timeline import LONGEST_BRIDGE_S, STEP_S, Indices
 from tracker.analysis.track import Flags, Reals
 
 LEAST_WATCH_S = 10  # a rate from less than this would say nothing

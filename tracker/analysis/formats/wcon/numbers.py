@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.formats.shapes import areas_and_centroids, even_midlines, widths_across
-from tracker.analysis.formats.wcon_parts import DefectError, listed
-from tracker.analysis.formats.wcon_records import Columns
-from tracker.analysis.formats.wcon_units import parse_unit
+from tracker.analysis.formats.wcon.parts import DefectError, listed
+from tracker.analysis.formats.wcon.records import Columns
+from tracker.analysis.formats.wcon.shapes import areas_and_centroids, even_midlines, widths_across
+from tracker.analysis.formats.wcon.units import parse_unit
 from tracker.analysis.track import POINTS, Points, Reals
 
 BLOCK_POINTS = 100_000

@@ -11,12 +11,12 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.features.heads import traction_of
-from tracker.analysis.features.motion import gets_nowhere
+from tracker.analysis.features.cleaning.heads import traction_of
+from tracker.analysis.features.kinematics.motion import gets_nowhere
 from tracker.analysis.features.worms import is_footage, one_animal
 from tracker.analysis.formats.frames import Indices
 from tracker.analysis.formats.request import Exported, Request
-from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION
+from tracker.analysis.formats.wcon.records import OWN_BLOCK, OWN_VERSION
 from tracker.analysis.track import Track
 from tracker.recording.files import new_file
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.features.spells import Spells
+from tracker.analysis.features.kinematics.spells import Spells
 from tracker.analysis.track import Flags, Reals
 
 States = NDArray[np.int8]

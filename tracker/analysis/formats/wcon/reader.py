@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from drivers.errors import InputError
-from tracker.analysis.formats.wcon_numbers import Arrays, Scales, arrays_of
-from tracker.analysis.formats.wcon_parts import DefectError, Part, listed, parts_of
-from tracker.analysis.formats.wcon_records import OWN_BLOCK, OWN_VERSION, columns_by_worm
+from tracker.analysis.formats.wcon.numbers import Arrays, Scales, arrays_of
+from tracker.analysis.formats.wcon.parts import DefectError, Part, listed, parts_of
+from tracker.analysis.formats.wcon.records import OWN_BLOCK, OWN_VERSION, columns_by_worm
 from tracker.analysis.track import Track, check_scale
 
 MAX_TIMES = 5_000_000  # of all worms together

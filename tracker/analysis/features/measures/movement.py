@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from tracker.analysis.features import path
-from tracker.analysis.features.measure import STATISTICS, Measure, Needs
-from tracker.analysis.features.shape import BEND_PARTS, HEAD, MIDBODY, TAIL
-from tracker.analysis.features.spells import Spells
-from tracker.analysis.features.states import State
-from tracker.analysis.features.timeline import STEP_S
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics import path
+from tracker.analysis.features.kinematics.shape import BEND_PARTS, HEAD, MIDBODY, TAIL
+from tracker.analysis.features.kinematics.spells import Spells
+from tracker.analysis.features.kinematics.states import State
+from tracker.analysis.features.kinematics.timeline import STEP_S
+from tracker.analysis.features.kinematics.worm import Worm
+from tracker.analysis.features.measures.definition import STATISTICS, Measure, Needs
 from tracker.analysis.track import Reals
 
 STILL_LENGTHS_PER_S = 0.005  # keeps a ratio of two movements finite

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracker.analysis.features.motion import gets_nowhere
-from tracker.analysis.features.shape import length_um, tangent_angles_rad
+from tracker.analysis.features.kinematics.motion import gets_nowhere
+from tracker.analysis.features.kinematics.shape import length_um, tangent_angles_rad
 from tracker.analysis.track import Track
 
 PINNED_LENGTHS = 0.001

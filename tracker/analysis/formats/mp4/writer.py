@@ -18,7 +18,7 @@ from tracker.analysis.formats.frames import (
     frames_with_worm,
     sampled_crops,
 )
-from tracker.analysis.formats.mp4_picture import CAPTION_PX, SIDE_PX, Painter
+from tracker.analysis.formats.mp4.picture import CAPTION_PX, SIDE_PX, Painter
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.posture.postures import Postures
 from tracker.recording.files import new_file

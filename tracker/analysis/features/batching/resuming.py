@@ -30,9 +30,9 @@ def key_of(parts: list[Path], *settings: object) -> str:
 
 @cache
 def _program() -> list[str]:
-    package = Path(__file__).parents[1]
+    package = Path(__file__).parents[2]
     folders = (package / name for name in ("features", "formats", "posture"))
-    files = [file for folder in folders for file in folder.iterdir() if file.suffix in (".py", ".csv")]
+    files = [file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".csv")]
     return [version("wormtrack"), *map(checksum, sorted(files))]
 
 

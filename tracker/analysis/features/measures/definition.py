@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.worm import Worm
 from tracker.analysis.track import Reals
 
 LEAST_FOR_PERCENTILES = 5

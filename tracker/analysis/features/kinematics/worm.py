@@ -4,12 +4,18 @@ from functools import cached_property
 
 import numpy as np
 
-from tracker.analysis.features.eigenworms import built_in_eigenworms
-from tracker.analysis.features.motion import Motion
-from tracker.analysis.features.shape import HEAD, TAIL, Shape, length_um, mean, tangent_angles_rad
-from tracker.analysis.features.spells import Spells
-from tracker.analysis.features.states import SLOWEST_LENGTHS_PER_S, State, States, in_omega, travel_states
-from tracker.analysis.features.timeline import COARSEST, STEP_S, Indices, Signal, Timeline
+from tracker.analysis.features.kinematics.eigenworms import built_in_eigenworms
+from tracker.analysis.features.kinematics.motion import Motion
+from tracker.analysis.features.kinematics.shape import HEAD, TAIL, Shape, length_um, mean, tangent_angles_rad
+from tracker.analysis.features.kinematics.spells import Spells
+from tracker.analysis.features.kinematics.states import (
+    SLOWEST_LENGTHS_PER_S,
+    State,
+    States,
+    in_omega,
+    travel_states,
+)
+from tracker.analysis.features.kinematics.timeline import COARSEST, STEP_S, Indices, Signal, Timeline
 from tracker.analysis.track import Flags, Reals, Track
 
 NOMINAL_LENGTH_UM = 1000  # sets the thresholds for a track that has no midlines

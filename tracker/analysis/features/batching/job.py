@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from drivers.errors import InputError, WormtrackError
-from tracker.analysis.features.heads import traction_of
+from tracker.analysis.features.cleaning.heads import traction_of
 from tracker.analysis.features.series import series_of
 from tracker.analysis.features.table import measure_track
 from tracker.analysis.features.worms import Options, is_wcon, worms_in
-from tracker.analysis.formats.wcon_parts import DefectError, parts_of
+from tracker.analysis.formats.wcon.parts import DefectError, parts_of
 from tracker.analysis.sources import is_other_hdf5
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 from tracker.recording.errors import not_a_recording
@@ -41,7 +41,7 @@ def measure_file(key: str, path: Path, options: Options, drafts: Path | None) ->
             quality_columns = {QUALITY_PREFIX + name: value for name, value in quality.items()}
             rows.append(track.details | quality_columns | measure_track(track, options.eigenworms))
             if drafts:
-                from tracker.analysis.features.series_file import write_series
+                from tracker.analysis.features.batching.series_file import write_series
 
                 write_series(series_of(track, options.eigenworms), series_draft(drafts, key, number))
         return Result(key, rows)

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.features.eigenworms import MODES
+from tracker.analysis.features.kinematics.eigenworms import MODES
 from tracker.analysis.track import POINTS, Reals
 from tracker.recording.files import open_to_read
 

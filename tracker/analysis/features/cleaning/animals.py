@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis.features.shape import length_um
-from tracker.analysis.features.timeline import Indices
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.shape import length_um
+from tracker.analysis.features.kinematics.timeline import Indices
+from tracker.analysis.features.kinematics.worm import Worm
 from tracker.analysis.track import Flags, Track
 
 NEAR_LENGTHS = 1.0  # allows for a centroid taken from part of the body

@@ -10,7 +10,6 @@ import h5py
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.formats.cushion import Cushion
 from tracker.analysis.formats.frames import (
     Indices,
     as_bytes,
@@ -21,7 +20,8 @@ from tracker.analysis.formats.frames import (
     sampled_crops,
 )
 from tracker.analysis.formats.request import Exported, Request
-from tracker.analysis.formats.tierpsy_canvas import Canvas, canvases_for, corners_px
+from tracker.analysis.formats.tierpsy.canvas import Canvas, canvases_for, corners_px
+from tracker.analysis.formats.tierpsy.cushion import Cushion
 from tracker.analysis.posture.look import look_of
 from tracker.recording.files import new_file
 

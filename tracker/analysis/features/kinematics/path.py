@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tracker.analysis.features.spells import Spells
-from tracker.analysis.features.states import SLOWEST_LENGTHS_PER_S
-from tracker.analysis.features.timeline import STEP_S
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.spells import Spells
+from tracker.analysis.features.kinematics.states import SLOWEST_LENGTHS_PER_S
+from tracker.analysis.features.kinematics.timeline import STEP_S
+from tracker.analysis.features.kinematics.worm import Worm
 from tracker.analysis.track import Reals
 
 SHARP_TURN_DEG = 120

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracker.analysis.features.shape import centred, length_um
-from tracker.analysis.features.timeline import Indices
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.shape import centred, length_um
+from tracker.analysis.features.kinematics.timeline import Indices
+from tracker.analysis.features.kinematics.worm import Worm
 from tracker.analysis.track import Flags, Track
 
 CLEAR_MATCH = 2  # a midline must fit the one before this many times better one way round than the other

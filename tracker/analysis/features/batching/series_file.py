@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tracker.analysis.features.kinematics.shape import ARM
+from tracker.analysis.features.kinematics.states import State
 from tracker.analysis.features.series import Series
-from tracker.analysis.features.shape import ARM
-from tracker.analysis.features.states import State
 from tracker.analysis.tables.writing import write_table
 from tracker.analysis.track import POINTS
 

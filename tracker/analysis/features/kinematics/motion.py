@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tracker.analysis.features.shape import ARM, Shape, centred, dot, mean, spread
+from tracker.analysis.features.kinematics.shape import ARM, Shape, centred, dot, mean, spread
 from tracker.analysis.track import POINTS, Points, Reals
 
 FAINTEST_WAVE_RAD = 0.03  # the bends of a straighter body are noise, and show no wave

@@ -4,10 +4,19 @@ from functools import partial
 
 import numpy as np
 
-from tracker.analysis.features.eigenworms import MODES
-from tracker.analysis.features.measure import Measure, Needs
-from tracker.analysis.features.shape import ARM, BEND_PARTS, HEAD, MIDBODY, TAIL, centred, mean, spread
-from tracker.analysis.features.worm import Worm
+from tracker.analysis.features.kinematics.eigenworms import MODES
+from tracker.analysis.features.kinematics.shape import (
+    ARM,
+    BEND_PARTS,
+    HEAD,
+    MIDBODY,
+    TAIL,
+    centred,
+    mean,
+    spread,
+)
+from tracker.analysis.features.kinematics.worm import Worm
+from tracker.analysis.features.measures.definition import Measure, Needs
 from tracker.analysis.track import POINTS, Reals
 
 WHOLE = slice(None)

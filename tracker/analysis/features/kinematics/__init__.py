@@ -1,0 +1,1 @@
+"""The geometry and movement of one track. `worm.py` joins the rest."""

@@ -1,0 +1,1 @@
+"""Tierpsy Tracker's masked video."""

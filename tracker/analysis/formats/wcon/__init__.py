@@ -1,0 +1,1 @@
+"""WCON, the common format of worm trackers. It is read from `parts` to `records` to `numbers`."""
