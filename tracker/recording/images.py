@@ -1,18 +1,13 @@
 """Turns images into checked bytes and back, without loss."""
 
 import struct
-import zlib
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from isal import isal_zlib as zlib  # zlib's format, at two to three times its speed
 
 from drivers.camera import Image
 from tracker.recording.schema import ImageEntry
-
-Planes = NDArray[np.uint8]
-Unpacker = Callable[[bytes | memoryview, Planes], Image]
 
 _IDENTITY = struct.Struct("<qiiBB")
 
@@ -41,15 +36,7 @@ def encode(image: Image | None, compress: bool) -> StoredImage:
     return StoredImage(data, zlib.crc32(data), height_px, width_px, image.itemsize, len(data) < image.nbytes)
 
 
-def unpack(data: bytes | memoryview, planes: Planes) -> Image:
-    """The image from its compressed bytes, by way of these empty planes of bytes × rows × columns."""
-    planes.ravel()[:] = np.frombuffer(zlib.decompress(data), np.uint8)
-    return summed_down(planes)
-
-
-def decode(
-    data: bytes | memoryview, entry: ImageEntry, frame: int, unpacker: Unpacker = unpack
-) -> Image | None:
+def decode(data: bytes | memoryview, entry: ImageEntry, frame: int) -> Image | None:
     """The image, or ValueError unless these are the very bytes stored for that frame."""
     form = entry.height_px, entry.width_px, entry.bytes_per_px, entry.compressed
     if _checksum(zlib.crc32(data), frame, form) != entry.crc32:
@@ -59,27 +46,29 @@ def decode(
     shape = entry.height_px, entry.width_px
     if not entry.compressed:
         return np.frombuffer(data, f"<u{entry.bytes_per_px}").reshape(shape).copy()
-    return unpacker(data, np.empty((entry.bytes_per_px, *shape), np.uint8))
-
-
-def summed_down(planes: Planes) -> Image:
-    """The image from the planes of its row differences, which it writes over. cumsum is far slower."""
-    rows: Image = planes[0] if len(planes) == 1 else planes[0] | planes[1].astype("<u2") << 8
-    spare, reach = np.empty_like(rows), 1
-    while reach < len(rows):
-        spare[:reach] = rows[:reach]
-        np.add(rows[reach:], rows[:-reach], out=spare[reach:])
-        rows, spare, reach = spare, rows, 2 * reach
-    return rows
+    planes = zlib.decompress(data, bufsize=entry.bytes_per_px * entry.height_px * entry.width_px)
+    low, *high = np.frombuffer(planes, np.uint8).reshape(entry.bytes_per_px, *shape)
+    return _summed_down(low | high[0].astype("<u2") << 8 if high else low.copy())
 
 
 def _compress(pixels: Image) -> bytes:
     differences = pixels.copy()
     differences[1:] -= pixels[:-1]
     planes = differences.view(np.uint8).reshape(-1, pixels.itemsize).T
-    # Camera noise has no repeats to find, so searching for them only costs time.
-    packer = zlib.compressobj(1, memLevel=9, strategy=zlib.Z_HUFFMAN_ONLY)
-    return packer.compress(planes.tobytes()) + packer.flush()
+    # Camera noise has no repeats to find, so the smallest window does best. Each plane gets its own codes.
+    packer = zlib.compressobj(1, wbits=9)
+    blocks = [packer.compress(plane.tobytes()) + packer.flush(zlib.Z_SYNC_FLUSH) for plane in planes]
+    return b"".join([*blocks, packer.flush()])
+
+
+def _summed_down(rows: Image) -> Image:
+    """As cumsum, which is far slower. It writes over the rows."""
+    spare, reach = np.empty_like(rows), 1
+    while reach < len(rows):
+        spare[:reach] = rows[:reach]
+        np.add(rows[reach:], rows[:-reach], out=spare[reach:])
+        rows, spare, reach = spare, rows, 2 * reach
+    return rows
 
 
 def _checksum(data_crc32: int, frame: int, form: tuple[int, int, int, int]) -> int:

@@ -22,8 +22,7 @@ def corrections_of(recording: str | Path) -> dict[str, str]:
     try:
         match json.loads(note.read_bytes()):
             case {"version": version, "experiment": {**details}} if version == CORRECTION_VERSION:
-                if all(isinstance(text, str) for text in details.values()):
-                    return details
+                return {str(name): str(text) for name, text in details.items()}
         cause = "it is not as this version of wormtrack writes it"
     except (OSError, ValueError, RecursionError) as error:
         cause = str(error)

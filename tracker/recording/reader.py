@@ -159,9 +159,7 @@ class Recording:
         frame = self._frame(index)
         return self._image(self._source.crops, frame, frame)
 
-    def crops(
-        self, indices: Iterable[int], unpacker: images.Unpacker = images.unpack
-    ) -> Iterator[Image | None]:
+    def crops(self, indices: Iterable[int]) -> Iterator[Image | None]:
         """`crop` of each of these frames in turn, which is quicker when they lie close together."""
         for block, group in groupby(map(self._frame, indices), lambda frame: frame // _INDEX_ROWS):
             rows = slice(block * _INDEX_ROWS, (block + 1) * _INDEX_ROWS)
@@ -176,7 +174,7 @@ class Recording:
                         start_bytes = entry.offset_bytes
                         held = memoryview(self._source.read(start_bytes, size_bytes + _READ_AHEAD_BYTES))
                     data = held[entry.offset_bytes - start_bytes :][:size_bytes]
-                    image = images.decode(data, entry, frame, unpacker)
+                    image = images.decode(data, entry, frame)
                 yield image
 
     @cached_property

@@ -148,7 +148,7 @@ def test_a_truncated_file_is_refused_and_points_to_repair(finished, kept_bytes):
 
 def test_a_damaged_crop_is_an_error_and_costs_no_other_frame(either, finished):
     with h5py.File(finished) as file:
-        place = 4096 + file["crops/offset_bytes"][1] + 200
+        place = 4096 + file["crops/offset_bytes"][1] + file["crops/size_bytes"][1] // 2
     content = bytearray(either.read_bytes())
     content[place] ^= 1
     either.write_bytes(content)
@@ -206,4 +206,4 @@ def test_the_reader_loads_little_and_may_be_left_open_at_exit(finished):
     )
     root = Path(__file__).parents[3]
     done = subprocess.run([sys.executable, "-c", script, finished], capture_output=True, text=True, cwd=root)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "drivers tracker\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "drivers isal tracker\n", "")

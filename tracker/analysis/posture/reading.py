@@ -11,7 +11,6 @@ from tracker.analysis.posture.film import Film
 from tracker.analysis.posture.mask import check_method, full_mask
 from tracker.analysis.posture.measuring import Progress, measure
 from tracker.analysis.posture.postures import Postures
-from tracker.analysis.posture.unpacking import unpack
 from tracker.analysis.track import Flags, Points, Track, check_scale
 from tracker.recording.reader import Recording
 from tracker.settings.calibration import Calibration
@@ -94,7 +93,7 @@ def _film(recording: Recording, span: range, method: str) -> Film:
     part = slice(span.start, span.stop)
 
     def crops(rows: Iterable[int]) -> Iterator[Image | None]:
-        return recording.crops((span[row] for row in rows), unpack)
+        return recording.crops(span[row] for row in rows)
 
     flags = (recording.column(name)[part] for name in ("found", "touches_edge", "touches_other"))
     is_found, is_cut, in_company = flags

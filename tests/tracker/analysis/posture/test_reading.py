@@ -1,9 +1,5 @@
-import zlib
-
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from drivers.errors import InputError
 from tests.simulation import simulate, simulated_rig
@@ -11,8 +7,6 @@ from tests.tracker.analysis.posture.specimens import crawl, crops_of, errors, sa
 from tracker import open_recording
 from tracker.analysis.posture.curves import lengths
 from tracker.analysis.posture.reading import postures_of, silhouettes, track_of
-from tracker.analysis.posture.unpacking import MARGIN_BYTES, _inflate, unpack
-from tracker.recording import images
 
 SCALE = {"um_per_px": 1.0}
 
@@ -112,45 +106,3 @@ def test_crops_in_bulk_are_those_read_singly(troubled):
     recording, frames = troubled[0], [0, 1, 2, 11, 3, -1, 3]
     for frame, crop in zip(frames, recording.crops(frames), strict=True):
         assert np.array_equal(crop, recording.crop(frame))
-
-
-@settings(max_examples=60, deadline=None)
-@given(st.integers(1, 300), st.integers(1, 300), st.floats(0, 60), st.sampled_from([np.uint8, np.uint16]))
-def test_unpacking_gives_back_every_pixel(rows, columns, spread, kind):
-    image = (
-        (1000 + spread * np.random.default_rng(rows).standard_t(3, (rows, columns))).astype(int).astype(kind)
-    )
-    stored = images.encode(image, compress=True)
-    decoded = images.decode(stored.data, stored.entry(0, 0), 0, unpack)
-    assert decoded.dtype == kind
-    assert np.array_equal(decoded, image)
-
-
-def test_an_ordinary_crop_is_unpacked_without_zlib(monkeypatch):
-    crop = crops_of(crawl()[:1], length_px=500)[0][0]
-    monkeypatch.delattr(images, "unpack")
-    data = images.encode(crop, compress=True).data
-    assert np.array_equal(unpack(data, np.empty((1, *crop.shape), np.uint8)), crop)
-
-
-@pytest.mark.parametrize("level", [0, 1, 9])
-@pytest.mark.parametrize("strategy", [zlib.Z_DEFAULT_STRATEGY, zlib.Z_HUFFMAN_ONLY, zlib.Z_RLE, zlib.Z_FIXED])
-def test_any_zlib_stream_is_unpacked(level, strategy):
-    for share in (0.02, 0.5, 0.99):  # from long codes to codes of one bit
-        differences = np.random.default_rng(1).geometric(share, (150, 200)).astype(np.uint8)
-        packer = zlib.compressobj(level, memLevel=4, strategy=strategy)
-        data = packer.compress(differences) + packer.flush()
-        image = unpack(data, np.empty((1, 150, 200), np.uint8))
-        assert np.array_equal(image, differences.cumsum(axis=0, dtype=np.uint8))
-
-
-@settings(max_examples=100, deadline=None)
-@given(st.dictionaries(st.integers(2, 90), st.integers(0, 255)), st.integers(0, 3000), st.integers(1, 4200))
-def test_a_damaged_stream_writes_nothing_beyond_the_image(changes, kept_bytes, pixels):
-    image = np.random.default_rng(0).normal(100, 5, (50, 80)).astype(np.uint8)
-    data = np.frombuffer(images.encode(image, compress=True).data, np.uint8).copy()
-    data[list(changes)] = list(changes.values())
-    memory = np.full(pixels + 64, 77, np.uint8)
-    _inflate(np.append(data[:kept_bytes], np.zeros(MARGIN_BYTES, np.uint8)), memory[32:-32])
-    assert (memory[:32] == 77).all()
-    assert (memory[-32:] == 77).all()
