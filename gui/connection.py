@@ -17,7 +17,7 @@ class Connection(QObject):
     def __init__(self, jobs: DeviceJobs, parent: QObject) -> None:
         super().__init__(parent)
         self.bench: Bench | None = None  # only while it is open
-        self._jobs = jobs
+        self.jobs = jobs
         self._attempt = 0
         self._held: Bench | None = None  # belongs to the jobs' thread
 
@@ -34,14 +34,14 @@ class Connection(QObject):
             if attempt == self._attempt:
                 self.failed.emit(message)
 
-        self._jobs.run(lambda: self._open(source), announce, complain)
+        self.jobs.run(lambda: self._open(source), announce, complain)
 
     def close(self) -> None:
         """Also gives up an opening that is under way."""
         self.stop()
         self.bench = None
         self._attempt += 1
-        self._jobs.run(self._close)
+        self.jobs.run(self._close)
 
     def stop(self) -> None:
         if self.bench:
@@ -49,7 +49,7 @@ class Connection(QObject):
 
     def _open(self, source: Path | Rig) -> Bench:
         rig = load_rig(source) if isinstance(source, Path) else source
-        self._held = Bench(rig, self._jobs.port.lend(rig.stage))
+        self._held = Bench(rig, self.jobs.port.lend(rig.stage))
         self._held.open()
         return self._held
 

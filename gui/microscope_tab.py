@@ -7,18 +7,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from drivers.cameras.settings import CameraSettings
+from gui.amending import Amending
 from gui.connection import Connection
 from gui.jobs import DeviceJobs, Jobs
 from gui.live.banner import Remedy
 from gui.live.origin_dialog import ask_origin
 from gui.live.page import LivePage
-from gui.notice import Notice
 from gui.preferences import Preferences
-from gui.rejecting import Rejecting
 from gui.setup.calibrate_step import CalibrateStep
 from gui.setup.step import Draft, Step
 from gui.setup.wizard import Wizard, set_up_steps
 from gui.widgets.dialogs import choose_file
+from gui.widgets.notice import Notice
 from tracker.bench.bench import Bench
 from tracker.settings.checking import changed
 from tracker.settings.rig import SIMULATED_RIG, Rig
@@ -39,7 +39,7 @@ class MicroscopeTab(QStackedWidget):
     def __init__(
         self,
         files: Jobs,
-        rejecting: Rejecting,
+        amending: Amending,
         preferences: Preferences,
         camera_sources: Sequence[CameraSettings],
     ) -> None:
@@ -52,7 +52,7 @@ class MicroscopeTab(QStackedWidget):
         self._devices.failed.connect(self.complained)
         self.connection = Connection(self._devices, self)
         self.notice = Notice()
-        self.live = LivePage(self.connection, self._devices, files, rejecting, preferences)
+        self.live = LivePage(self.connection, files, amending, preferences)
         self.addWidget(self.notice)
         self.addWidget(self.live)
         self.connection.opened.connect(self._show_live)

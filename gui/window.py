@@ -8,12 +8,12 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut
 from PySide6.QtWidgets import QFrame, QMainWindow, QStackedWidget, QTabBar
 
 from drivers.cameras.settings import CameraSettings
-from gui.analysis.page import ReportPage
+from gui.amending import Amending
 from gui.jobs import Jobs
 from gui.menus import add_menus
 from gui.microscope_tab import MicroscopeTab
 from gui.preferences import Preferences
-from gui.rejecting import Rejecting
+from gui.report.page import ReportPage
 from gui.review.page import ReviewPage
 from gui.theme import Tone, icon
 from gui.widgets.dialogs import ask, choose_file, choose_folder, dismiss
@@ -33,9 +33,9 @@ class Window(QMainWindow):
         self._preferences = preferences
         self._is_shut = False
         self._files, self._exports = Jobs("files", self), Jobs("exports", self)
-        rejecting = Rejecting(self._files, self)
-        self.microscope = MicroscopeTab(self._files, rejecting, preferences, camera_sources)
-        self.review = ReviewPage(self._files, self._exports, rejecting)
+        amending = Amending(self._files, self)
+        self.microscope = MicroscopeTab(self._files, amending, preferences, camera_sources)
+        self.review = ReviewPage(self._files, self._exports, amending)
         self.report = ReportPage()
         self._lay_out()
         self.toast = Toast(self)

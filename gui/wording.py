@@ -1,9 +1,10 @@
-"""How times, grades and errors are put into words."""
+"""How times, places, grades and errors are put into words."""
 
 import logging
 import re
 
 from drivers.errors import WormtrackError
+from drivers.geometry import Vector
 from drivers.stages.grbl.stage import RESTARTS_ON_OPENING
 from gui.theme import Tone
 from tracker.bench.quality import Grade
@@ -37,6 +38,14 @@ def explain(error: BaseException) -> str:
         return for_window(str(error))
     logging.getLogger("wormtrack").error("Unexpected fault", exc_info=error)
     return f"{error!r}. This is a fault in wormtrack: please report it."
+
+
+def detail_name(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
+def place_text(stage_um: Vector) -> str:
+    return f"x {stage_um.x / 1000:z.2f}   y {stage_um.y / 1000:z.2f} mm"
 
 
 def clock_time(time_s: float) -> str:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from drivers.camera import CameraInfo, Image
 from gui.theme import BLUE
-from gui.widgets.parts import Card, Number, button, column, form, label, row
+from gui.widgets.parts import Card, Number, button, column, exposure_field, form, label, row
 from gui.widgets.plots import Plot
 from tracker.bench.picture import sample
 
@@ -20,8 +20,7 @@ class CameraPanel(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self.exposure = Number(0.01, 10_000, "ms")
-        self.exposure.setStepType(Number.StepType.AdaptiveDecimalStepType)
+        self.exposure = exposure_field()
         self.gain = Number(-100, 10_000, "", decimals=1)
         self.exposure.valueChanged.connect(lambda exposure_ms: self.adjusted.emit(exposure_ms, None))
         self.gain.valueChanged.connect(lambda gain: self.adjusted.emit(None, gain))

@@ -1,25 +1,18 @@
 """Which worm this is, and how to record it."""
 
 from pathlib import Path
-from typing import get_args
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from gui.preferences import Preferences
+from gui.widgets.detail_fields import DetailFields, Details
 from gui.widgets.dialogs import choose_folder
-from gui.widgets.parts import Card, Choice, Number, PathLabel, button, column, form, label, row
+from gui.widgets.parts import Card, Number, PathLabel, button, column, form, label, row
 from tracker.bench.worm_ids import next_worm_id
 from tracker.settings.checking import checked
-from tracker.settings.plan import DEFAULT_DURATION_S, DEFAULT_RATE_HZ, Experiment, Plan
+from tracker.settings.plan import DEFAULT_DURATION_S, DEFAULT_RATE_HZ, Plan
 
-HINTS = {
-    "strain": "such as N2",
-    "worm_id": "made for you",
-    "age": "such as day 1 adult",
-    "food": "such as OP50",
-    "operator": "",
-}
 REMEMBERED = ("strain", "age", "food", "operator")
 
 
@@ -30,16 +23,11 @@ class DetailsForm(Card):
         super().__init__()
         self._preferences = preferences
         self.folder = Path(preferences.get("folder", str(preferences.documents)))
-        self.texts = {key: QLineEdit(placeholderText=hint, maxLength=200) for key, hint in HINTS.items()}
-        for key, field in self.texts.items():
-            field.setText(preferences.get(key, ""))
+        self.fields = DetailFields()
+        self.fields.show({key: preferences.get(key, "") for key in REMEMBERED} | {"worm_id": next_worm_id()})
+        self.fields.texts["worm_id"].setPlaceholderText("made for you")
+        for field in self.fields.texts.values():
             field.returnPressed.connect(field.clearFocus)  # which gives the arrow keys back to the stage
-        self.texts["worm_id"].setText(next_worm_id())
-        self.side = Choice()
-        self.side.addItems(get_args(Experiment.model_fields["ventral_side"].annotation))
-        self.side.setCurrentText("unknown")
-        self.notes = QPlainTextEdit(tabChangesFocus=True)
-        self.notes.setFixedHeight(46)
         self.numbers = {
             "duration_min": Number(0.01, 43_200, "min", value=DEFAULT_DURATION_S / 60),
             "rate_hz": Number(0.01, 5000, "frames/s", value=DEFAULT_RATE_HZ),
@@ -55,9 +43,7 @@ class DetailsForm(Card):
         self._folder_label.show_path(self.folder)
         change = button("…", self._choose_folder, tip="Choose another folder")
         fields: dict[str, QWidget | QLayout] = {
-            **{key.replace("_", " ").capitalize(): field for key, field in self.texts.items()},
-            "Ventral side": self.side,
-            "Notes": self.notes,
+            **self.fields.rows,
             "Duration": self.numbers["duration_min"],
             "Rate": self.numbers["rate_hz"],
             "Settle first": self.numbers["settle_min"],
@@ -76,19 +62,23 @@ class DetailsForm(Card):
         return 60 * self.numbers["settle_min"].value()
 
     def plan(self) -> Plan:
-        if not self.texts["worm_id"].text().strip():
-            self.texts["worm_id"].setText(next_worm_id())
-        details = {key: field.text().strip() for key, field in self.texts.items()}
-        details |= {"ventral_side": self.side.currentText(), "notes": self.notes.toPlainText()}
+        if not self.fields.read()["worm_id"]:
+            self.fields.show({"worm_id": next_worm_id()})
         duration_s, rate_hz = 60 * self.numbers["duration_min"].value(), self.numbers["rate_hz"].value()
-        values = {"duration_s": duration_s, "rate_hz": rate_hz, "experiment": details}
+        values = {"duration_s": duration_s, "rate_hz": rate_hz, "experiment": self.fields.read()}
         return checked(Plan, values, "The details")
 
     def advance(self, recorded_id: str) -> None:
         """An id that has been typed for the next worm already stays."""
-        if self.texts["worm_id"].text().strip() == recorded_id:
-            self.texts["worm_id"].setText(next_worm_id(recorded_id))
-        self.side.setCurrentText("unknown")  # each worm lies as it pleases
+        if self.fields.read()["worm_id"] == recorded_id:
+            self.fields.show({"worm_id": next_worm_id(recorded_id)})
+        self.fields.show({"ventral_side": "unknown"})  # each worm lies as it pleases
+
+    def correct(self, old: Details, new: Details, *, is_same_worm: bool) -> None:
+        """What has been typed since stays, and notes on one recording pass to no other."""
+        shared = {*REMEMBERED, "worm_id", "ventral_side"} if is_same_worm else set(REMEMBERED)
+        typed = self.fields.read()
+        self.fields.show({key: new[key] for key in shared & new.keys() if typed[key] == old[key]})
 
     def set_folder(self, folder: Path) -> None:
         self.folder = folder
@@ -98,7 +88,7 @@ class DetailsForm(Card):
 
     def remember(self) -> None:
         for key in REMEMBERED:
-            self._preferences.set(key, self.texts[key].text())
+            self._preferences.set(key, self.fields.texts[key].text())
         for key, number in self.numbers.items():
             self._preferences.set(key, number.value())
 

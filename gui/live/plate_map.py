@@ -24,19 +24,22 @@ class PlateMap(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.path_um: deque[tuple[float, float]] = deque(maxlen=KEPT_PLACES)
+        self._path_um: deque[tuple[float, float]] = deque(maxlen=KEPT_PLACES)
         self.shows_range = True
         self._range_um = QRectF()
         self._field_um = QPolygonF()
         self._turn = QTransform()
         self.setMinimumHeight(130)
 
+    def clear(self) -> None:
+        self._path_um.clear()
+
     def show_status(self, status: Status, range_um: Rectangle, calibration: Calibration | None) -> None:
         worm_um = status.worm_um
-        if worm_um is None and self.path_um and self.path_um[-1] is not GAP:
-            self.path_um.append(GAP)
-        elif worm_um and not (self.path_um and math.dist(self.path_um[-1], worm_um) < LEAST_STEP_UM):
-            self.path_um.append((worm_um.x, worm_um.y))
+        if worm_um is None and self._path_um and self._path_um[-1] is not GAP:
+            self._path_um.append(GAP)
+        elif worm_um and not (self._path_um and math.dist(self._path_um[-1], worm_um) < LEAST_STEP_UM):
+            self._path_um.append((worm_um.x, worm_um.y))
         calibration = calibration or Calibration(um_per_px=1)
         half_x, half_y = status.camera.width_px / 2, status.camera.height_px / 2
         corners_px = (Vector(x * half_x, y * half_y) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)))
@@ -49,7 +52,7 @@ class PlateMap(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._field_um.isEmpty():
             return
-        path_um = arrayToQPath(*np.reshape(np.array(self.path_um), (-1, 2)).T, connect="finite")
+        path_um = arrayToQPath(*np.reshape(np.array(self._path_um), (-1, 2)).T, connect="finite")
         shown_um = self._field_um.boundingRect() | path_um.boundingRect()
         shown_um = self._turn.mapRect(shown_um | self._range_um if self.shows_range else shown_um)
         scale = min((self.width() - 8) / shown_um.width(), (self.height() - 8) / shown_um.height())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 
-from gui.rejecting import Rejecting, button_text
+from gui.amending import EDIT, Amending, reject_text
 from gui.theme import Tone
 from gui.widgets.dialogs import ask
 from gui.widgets.findings import Findings
@@ -16,17 +16,17 @@ from tracker.bench.run import Phase, Run
 
 class RunPanel(Card):
     record_asked = Signal()
-    next_asked = Signal(str)  # with the id of the worm just recorded
+    again_asked = Signal()
+    next_asked = Signal()
     review_asked = Signal(Path)
 
-    def __init__(self, rejecting: Rejecting) -> None:
+    def __init__(self, amending: Amending) -> None:
         super().__init__()
         self.run: Run | None = None  # until its verdict has been dealt with
-        self.repeated_id: str | None = None  # from Again until Next worm
         self._phase: Phase | None = None
         self._rejection: str | None = None
 
-        rejecting.changed.connect(self._show_rejection)
+        amending.rejection_changed.connect(self._show_rejection)
 
         self.record = button(
             "●  Record", self.record_asked.emit, "primary", "Follow the worm and record it (Ctrl+R)"
@@ -36,24 +36,33 @@ class RunPanel(Card):
         self.problem = label(wrap=True)
         self.progress = Progress()
         self.start_now = button("Start now", self._with_run(Run.start_now))
+        edit = self._with_run(lambda run: amending.edit_details(run.path))
+        self.edit_meanwhile = button(EDIT, edit)
         self.end = button("", self._with_run(self._end))
         self._running = holder(
-            column(self.headline, self.progress, self.counts, row(self.start_now, self.end))
+            column(
+                self.headline, self.progress, self.counts, row(self.start_now, self.edit_meanwhile, self.end)
+            )
         )
 
         self.findings = Findings()
         self.next = button(
             "Next worm",
-            self._with_run(self._next),
+            self.next_asked.emit,
             "primary",
             "Return to the origin and advance the id (Ctrl+N)",
         )
         self.next.setShortcut("Ctrl+N")
-        self.reject = button("", self._with_run(lambda run: rejecting.toggle(run.path, self._rejection)))
-        self.again = button("Again", self._with_run(self._again), tip="Record the same worm once more")
+        self.reject = button(
+            "", self._with_run(lambda run: amending.toggle_rejection(run.path, self._rejection))
+        )
+        self.again = button("Again", self.again_asked.emit, tip="Record the same worm once more")
         self.review = button("Review", self._with_run(lambda run: self.review_asked.emit(run.path)))
-        self._verdict = holder(column(self.findings, row(self.reject, self.review, self.again), self.next))
-        for big in (self.record, self.next):
+        ways_on = row(self.again, self.next, grow=self.next)
+        self._verdict = holder(
+            column(self.findings, row(self.reject, button(EDIT, edit), self.review), ways_on)
+        )
+        for big in (self.record, self.again, self.next):
             big.setMinimumHeight(40)
         self.fill(column(self.problem, self.record, self._running, self._verdict, self.disk))
         self.show_run(None)
@@ -63,12 +72,10 @@ class RunPanel(Card):
         self._show_phase(run.phase if run else None)
         self.refresh()
 
-    def refresh(self) -> bool:
-        """Tells whether the run has just come to its end."""
+    def refresh(self) -> None:
         if (run := self.run) is None:
-            return False
-        phase, is_new = run.phase, run.phase is not self._phase
-        if is_new:
+            return
+        if (phase := run.phase) is not self._phase:
             self._show_phase(phase)
         elapsed_s, duration_s = run.elapsed_s, run.plan.duration_s or 0
         if phase is Phase.SETTLING:
@@ -84,14 +91,13 @@ class RunPanel(Card):
         elif phase is Phase.SAVING:
             say(self.headline, "Closing the file…")
             self.progress.show_share(None)
-        return is_new and phase is Phase.OVER
 
     def show_disk_time(self, left_s: float, needed_s: float) -> None:
         text = f"Disk has room for {rough_time(left_s)}"
-        say(
-            self.disk,
-            *((f"{text} only. Free some space.", Tone.BAD) if left_s < needed_s else (text, Tone.PLAIN)),
-        )
+        if left_s < needed_s:
+            say(self.disk, f"{text} only. Free some space.", Tone.BAD)
+        else:
+            say(self.disk, text)
 
     def _show_phase(self, phase: Phase | None) -> None:
         self._phase, run = phase, self.run
@@ -104,6 +110,7 @@ class RunPanel(Card):
         self._verdict.setVisible(quality is not None)
         self.disk.setVisible(quality is None)
         self.start_now.setVisible(phase is Phase.SETTLING)
+        self.edit_meanwhile.setVisible(phase is not Phase.SETTLING)  # until then there is no file
         self.end.setText("Cancel" if phase is Phase.SETTLING else "End early…")
         self.end.setEnabled(phase is not Phase.SAVING)
         say(self.problem, explain(error) if error else "", Tone.BAD)
@@ -115,7 +122,7 @@ class RunPanel(Card):
         if self.run and self.run.quality and self.run.path == path:
             self._rejection = rejection
             self.findings.show_quality(self.run.quality, rejection)
-            self.reject.setText(button_text(rejection))
+            self.reject.setText(reject_text(rejection))
 
     def _with_run(self, action: Callable[[Run], object]) -> Callable[[], object]:
         return lambda: self.run and action(self.run)
@@ -126,12 +133,3 @@ class RunPanel(Card):
         else:
             text = "The frames recorded so far are kept."
             ask(self, "End the recording now?", text, "End recording", "Keep recording", run.end)
-
-    def _again(self, run: Run) -> None:
-        self.repeated_id = run.plan.experiment.worm_id
-        self.show_run(None)
-
-    def _next(self, run: Run) -> None:
-        self.repeated_id = None
-        self.show_run(None)
-        self.next_asked.emit(run.plan.experiment.worm_id)

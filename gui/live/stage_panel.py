@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 from gui.live.plate_map import PlateMap
 from gui.widgets.jog_pad import JogPad
 from gui.widgets.parts import Card, button, column, label, row
+from gui.wording import place_text
 from tracker.bench.bench import Bench
 from tracker.capture.status import Status
 
@@ -34,7 +35,6 @@ class StagePanel(Card):
     def show_status(self, bench: Bench, status: Status) -> None:
         for control in (self.find_worm, self.origin, self.pad):
             control.setEnabled(bench.can_move)
-        x_mm, y_mm = status.stage_um * 0.001
-        self.position.setText(f"x {x_mm:z.2f}   y {y_mm:z.2f} mm" if bench.can_move else "none")
+        self.position.setText(place_text(status.stage_um) if bench.can_move else "none")
         self.map.shows_range = not self._close_up.isChecked()
         self.map.show_status(status, bench.session.devices.stage.range_um, bench.rig.calibration)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from gui.theme import AMBER, RED
 from gui.widgets.plots import Plot, SpeedPlot
-from tracker.bench.playback import Playback
+from tracker.bench.review.playback import Playback
 
 
 class PathChart(Plot):

@@ -15,7 +15,7 @@ from gui.jobs import Jobs
 from gui.widgets.dialogs import ask_text, choose_new_file
 from gui.widgets.parts import Progress, button, row
 from tracker.analysis.formats.exporting import FORMATS, export
-from tracker.bench.worker import Worker
+from tracker.bench.review.worker import Worker
 
 
 class Exporter(QWidget):

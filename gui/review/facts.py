@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 from gui.theme import TEXT_RED
 from gui.widgets.findings import Findings
 from gui.widgets.parts import Card, column, label, tooltip
-from gui.wording import clock_time, for_window
-from tracker.bench.playback import Playback
+from gui.wording import clock_time, detail_name, for_window
+from tracker.bench.review.playback import Playback
 
 
 class Facts(Card):
@@ -32,15 +32,19 @@ class Facts(Card):
         layout.setSpacing(12)
         self.fill(layout)
 
-    def load(self, playback: Playback) -> None:
-        metadata, events = playback.recording.metadata, playback.recording.events
+    def show_details(self, playback: Playback) -> None:
+        metadata = playback.recording.metadata
         details = {
             "started": f"{datetime.fromisoformat(metadata['start_time']):%Y-%m-%d %H:%M}",
             "frames": f"{len(playback.recording):,} at {metadata['rate_hz']:g} a second",
-            **metadata["experiment"],
+            **playback.details,
         }
-        lines = (f"{key.replace('_', ' ').capitalize()}: {text}" for key, text in details.items() if text)
+        lines = (f"{detail_name(key)}: {text}" for key, text in details.items() if text)
         self.details.setText("\n".join(lines))
+
+    def load(self, playback: Playback) -> None:
+        self.show_details(playback)
+        events = playback.recording.events
         self._events_heading.setText("Events" if events else "No events")
         self.events.clear()
         for event in events:

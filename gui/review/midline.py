@@ -11,9 +11,9 @@ from gui.widgets.parts import check_box, label, row
 from gui.widgets.picture_view import OUTLINE, PictureView
 from tracker.analysis.posture.postures import Postures
 from tracker.analysis.track import Points
-from tracker.bench.midlines import Midlines, measure_block
-from tracker.bench.playback import Playback
-from tracker.bench.worker import Worker
+from tracker.bench.review.midlines import Midlines, close_measured, measure_block
+from tracker.bench.review.playback import Playback
+from tracker.bench.review.worker import Worker
 
 HEAD, HEAD_RADIUS_PX = "#ff463c", 5
 SETTLE_MS = 150  # so that dragging past a block does not measure it
@@ -66,9 +66,12 @@ class MidlineSwitch(QWidget):
         self.setLayout(layout)
 
     def load(self, playback: Playback) -> None:
-        self._let_go()
+        """The process stays for the next recording, since it takes far longer to start than to measure."""
+        if self._worker:
+            self._jobs.run(partial(self._worker.call, close_measured))
         self._playback, self._midlines = playback, Midlines(len(playback.recording))
         self.show_frame(0)
+        self._measure()
 
     def show_frame(self, frame: int) -> None:
         self._frame = frame
@@ -79,7 +82,8 @@ class MidlineSwitch(QWidget):
             self._settling.start()
 
     def shut_down(self) -> None:
-        self._let_go()
+        self._settling.stop()
+        self._end_worker()
         self._jobs.shut_down()
 
     def _draw(self, postures: Postures | str | None, its_row: int) -> str:
@@ -104,11 +108,12 @@ class MidlineSwitch(QWidget):
 
     def _keep(self, midlines: Midlines, block: range, result: Postures | str) -> None:
         self._is_busy = False
+        if isinstance(result, str):  # the process may have died
+            self._end_worker()
         midlines.keep(block, result)
         self.show_frame(self._frame)
 
-    def _let_go(self) -> None:
-        self._settling.stop()
+    def _end_worker(self) -> None:
         if self._worker:
             self._worker.close()
-        self._playback = self._worker = None
+        self._worker = None

@@ -6,23 +6,24 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget
 
 from drivers.errors import WormtrackError
+from gui.amending import EDIT, Amending, reject_text
 from gui.jobs import Jobs
-from gui.notice import Notice
-from gui.rejecting import Rejecting, button_text
 from gui.review.charts import PathChart, Timeline
 from gui.review.export import Exporter
 from gui.review.facts import Facts
 from gui.review.midline import MidlineSwitch, MidlineView
 from gui.review.transport import Transport
+from gui.widgets.detail_fields import Details
+from gui.widgets.notice import Notice
 from gui.widgets.parts import GAP_PX, Card, PathLabel, Scrolling, button, column, holder, row
 from gui.widgets.picture_view import Picture
-from tracker.bench.playback import Playback
+from tracker.bench.review.playback import Playback
 
 
 class ReviewPage(QStackedWidget):
     open_asked = Signal()
 
-    def __init__(self, files: Jobs, exports: Jobs, rejecting: Rejecting) -> None:
+    def __init__(self, files: Jobs, exports: Jobs, amending: Amending) -> None:
         super().__init__()
         self.playback: Playback | None = None
         self._files = files
@@ -31,11 +32,13 @@ class ReviewPage(QStackedWidget):
         self.picture, self.path, self.timeline = MidlineView(), PathChart(), Timeline()
         self.transport, self.facts, self.midline = Transport(), Facts(), MidlineSwitch(self.picture)
         self.exporter = Exporter(exports, self._video_options)
-        self.reject = button("", lambda: self._reject(rejecting))
+        self._amending = amending
+        self.reject = button("", self._reject)
         self.transport.moved.connect(self._show_frame)
         self.timeline.picked.connect(self.transport.seek)
         self.facts.picked.connect(self.transport.seek)
-        rejecting.changed.connect(self._show_rejection)
+        amending.rejection_changed.connect(self._show_rejection)
+        amending.corrected.connect(self._show_correction)
         self._lay_out()
         self._show_what_is_open()
 
@@ -58,9 +61,8 @@ class ReviewPage(QStackedWidget):
             self.playback.close()
 
     def _lay_out(self) -> None:
-        bar = row(
-            self.name, self.reject, self.exporter, button("Open…", self.open_asked.emit), grow=self.name
-        )
+        actions = button(EDIT, self._edit), self.reject, self.exporter, button("Open…", self.open_asked.emit)
+        bar = row(self.name, *actions, grow=self.name)
         pictures = row(column(self.picture, self.midline, grow=self.picture), Card(column(self.path)))
         pictures.setStretch(0, 1)
         pictures.setStretch(1, 1)
@@ -105,15 +107,24 @@ class ReviewPage(QStackedWidget):
     def _video_options(self) -> dict[str, object]:
         return {"speed": self.transport.speed.currentData(), "midline": self.midline.switch.isChecked()}
 
-    def _reject(self, rejecting: Rejecting) -> None:
+    def _edit(self) -> None:
         if self.playback:
-            rejecting.toggle(self.playback.recording.path, self.playback.rejection)
+            self._amending.edit_details(self.playback.recording.path)
+
+    def _show_correction(self, path: Path, old: Details, new: Details) -> None:
+        if self.playback and self.playback.recording.path == path:
+            self.playback.details |= new
+            self.facts.show_details(self.playback)
+
+    def _reject(self) -> None:
+        if self.playback:
+            self._amending.toggle_rejection(self.playback.recording.path, self.playback.rejection)
 
     def _show_rejection(self, path: Path, rejection: str | None) -> None:
         if self.playback and self.playback.recording.path == path:
             self.playback.rejection = rejection
             self.facts.findings.show_quality(self.playback.quality, rejection)
-            self.reject.setText(button_text(rejection))
+            self.reject.setText(reject_text(rejection))
 
     def _show_frame(self, frame: int) -> None:
         if (playback := self.playback) is None:

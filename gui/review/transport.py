@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from gui.widgets.parts import button, label, row
 from gui.wording import clock_time
-from tracker.bench.playback import Playback
+from tracker.bench.review.playback import Playback
 
 SPEEDS = (1, 5, 25, 125)
 

@@ -12,8 +12,9 @@ from gui.jobs import DeviceJobs
 from gui.setup.step import UNKNOWN_RANGE_UM, Draft, Step
 from gui.widgets.dialogs import ask
 from gui.widgets.jog_pad import JogPad
-from gui.widgets.parts import Number, button, column, form, holder, label, row
+from gui.widgets.parts import Number, button, column, exposure_field, form, holder, label, row
 from gui.widgets.picture_view import Picture, PictureView
+from gui.wording import place_text
 from tracker.bench.bench import Bench
 from tracker.capture.status import State
 from tracker.settings.checking import changed
@@ -37,8 +38,7 @@ class RangeStep(Step):
         self.connection.failed.connect(self._fail)
         self.preview, self.pad, self.position = PictureView(), JogPad(), label(style="muted")
         self.pad.nudged.connect(self._nudge)
-        self.exposure = Number(0.01, 10_000, "ms")
-        self.exposure.setStepType(Number.StepType.AdaptiveDecimalStepType)
+        self.exposure = exposure_field()
         self.exposure.editingFinished.connect(self._expose)
         self.here = button("Set origin here", partial(self._home, True))
         self.switches = button(
@@ -96,12 +96,9 @@ class RangeStep(Step):
     def _show(self) -> None:
         if bench := self.connection.bench:
             status = bench.session.status()
-            x_mm, y_mm = status.stage_um * 0.001
             is_lost = status.state in (State.STAGE_LOST, State.CAMERA_LOST)
             self.position.setText(
-                f"{status.state.capitalize()}. Check its cable."
-                if is_lost
-                else f"x {x_mm:z.2f}   y {y_mm:z.2f} mm"
+                f"{status.state.capitalize()}. Check its cable." if is_lost else place_text(status.stage_um)
             )
             if status.shot:
                 self.preview.show_picture(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QFileDialog, QLineEdit, QWidget
 
 from gui.widgets.parts import button, column, label, row
 
@@ -27,24 +27,38 @@ class Question(QDialog):
 
 def ask(
     parent: QWidget, title: str, text: str, yes: str, no: str, then: Callable[[], object], *fields: QWidget
-) -> None:
+) -> Question:
     question = Question(parent, title, text, yes, no, *fields)
     question.accepted.connect(lambda: then())
     _show(question, parent)
+    return question
 
 
 def ask_text(
     parent: QWidget, title: str, text: str, yes: str, choices: Sequence[str], then: Callable[[str], object]
 ) -> None:
-    answer = QComboBox(editable=True)
+    answer = QComboBox()
     answer.addItems(choices)
-    question = Question(parent, title, text, yes, "Cancel", answer)
-    question.yes.setDefault(True)
-    answer.editTextChanged.connect(lambda typed: question.yes.setEnabled(bool(typed.strip())))
-    answer.setEditText("")
-    question.accepted.connect(lambda: then(answer.currentText()))
-    _show(question, parent)
+    answer.setLineEdit(line := QLineEdit())
+    line.clear()
+    ask_to_fill_in(parent, title, text, yes, lambda: then(answer.currentText()), answer, line)
     answer.setFocus()
+
+
+def ask_to_fill_in(
+    parent: QWidget,
+    title: str,
+    text: str,
+    yes: str,
+    then: Callable[[], object],
+    fields: QWidget,
+    needed: QLineEdit,
+) -> None:
+    """Here Enter agrees, once the needed field has some text."""
+    question = ask(parent, title, text, yes, "Cancel", then, fields)
+    question.yes.setDefault(True)
+    needed.textChanged.connect(lambda typed: question.yes.setEnabled(bool(typed.strip())))
+    question.yes.setEnabled(bool(needed.text().strip()))
 
 
 def choose_file(parent: QWidget, title: str, start: Path, kind: str, then: Callable[[Path], object]) -> None:

@@ -115,6 +115,12 @@ class Number(QDoubleSpinBox):
         return text.rstrip("0").rstrip(self.locale().decimalPoint()) if self.decimals() else text
 
 
+def exposure_field() -> Number:
+    field = Number(0.01, 10_000, "ms")
+    field.setStepType(Number.StepType.AdaptiveDecimalStepType)
+    return field
+
+
 class Choice(QComboBox):
     """Changes neither by scrolling nor by arrow keys that were meant for the stage."""
 

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
-from gui.theme import LINE_BLUE, colours
+from gui.theme import LINE_BLUE, Colours, colours
 from gui.widgets.parts import column
 from tracker.bench.speed import Series
 
@@ -31,6 +31,7 @@ class Plot(QWidget):
             self.item.showAxis(side, bool(text))
         self.setLayout(column(self.canvas))
         self.setMinimumSize(120, 70)
+        self._colours: Colours | None = None
         self._restyle()
 
     def sizeHint(self) -> QSize:
@@ -49,6 +50,10 @@ class Plot(QWidget):
             self._restyle()
 
     def _restyle(self) -> None:
+        """It is slow, and the style also changes whenever a plot is put in a layout."""
+        if self._colours == colours():
+            return
+        self._colours = colours()
         for side in ("bottom", "left"):
             self.item.getAxis(side).setPen(colours().line)
             self.item.getAxis(side).setTextPen(colours().muted)

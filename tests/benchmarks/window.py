@@ -1,11 +1,16 @@
-"""What the window costs the loop, how fast it draws and scrubs, and whether freezing it loses anything.
+"""What the window costs the loop, how fast it draws, and how long it keeps a technician waiting.
 
+Each wait is set against the same work by the API: in a new process wherever the window starts one.
+A freeze is the longest time for which the GUI thread handled no event.
 It draws offscreen unless QT_QPA_PLATFORM names a real display.
 """
 
 import itertools
 import os
+import re
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, nullcontext
@@ -13,30 +18,80 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+import gui.app
 from drivers.camera import Camera, Frame
 from drivers.stages.settings import StageSettings
 from gui.theme import Theme, apply_theme
 from tests.benchmarks.report import report
 from tests.gui.driving import Technician, new_window
-from tests.simulation import simulated_rig
+from tests.simulation import simulate, simulated_rig
 from tests.tracker.bench.recordings import circling_row
 from tests.tracker.recording.samples import METADATA
 from tracker import open_recording
+from tracker.analysis.posture.reading import postures_of
 from tracker.bench.bench import Bench
+from tracker.bench.daybook import day_folder, list_recordings
+from tracker.bench.review.midlines import BLOCK_FRAMES
+from tracker.bench.review.playback import Playback
 from tracker.devices import rig_devices
 from tracker.recording.disk import RealDisk
 from tracker.recording.images import encode
 from tracker.recording.schema import Ending, Event, Outcome
 from tracker.recording.writer import NewFrame, Writer
-from tracker.settings.plan import Plan
+from tracker.settings.checking import changed
+from tracker.settings.plan import Experiment, Plan
 
 WIDTH_PX, HEIGHT_PX = 1920, 1200  # of the camera's frames, and of the window
 ROUNDS, ROUND_S = 5, 3
 FREEZE_S = 5
 SCRUBS = 200
+STARTS = 3
+MOST_START_RATIO, MOST_WAIT_RATIO = 3, 1.5
+UNNOTICED_S = 0.1  # a wait that is this much longer, or a freeze this long
+LISTENING_MS = 2
+
+BARE_WINDOW = """
+from PySide6.QtWidgets import QApplication, QMainWindow
+app = QApplication([])
+window = QMainWindow()
+window.resize(1440, 860)
+window.paintEvent = lambda event: (print(flush=True), app.exit())
+window.show()
+app.exec()
+"""
+OUR_WINDOW = """
+import pathlib, sys, platformdirs
+from gui.app import main
+from gui.widgets.picture_view import PictureView
+from gui.window import Window
+
+for folder in ("user_config_path", "user_documents_path", "user_log_path"):
+    setattr(platformdirs, folder, lambda *names, **options: pathlib.Path.cwd())
+
+def drawn(window, event):
+    print(flush=True)
+    Window.paintEvent = lambda window, event: None
+
+def pictured(view, *arguments):
+    print(flush=True)
+    view.window().closed.emit()
+
+Window.paintEvent, PictureView._draw_scale_bar = drawn, pictured
+sys.argv[1:] = ["--sim"]
+main()
+"""
+FIRST_PICTURE = """
+import time
+from tracker.bench.bench import Bench
+from tracker.settings.rig import SIMULATED_RIG
+with Bench(SIMULATED_RIG) as bench:
+    while not bench.session.status().shot:
+        time.sleep(0.002)
+    print(flush=True)
+"""
 
 
 class TirelessCamera(Camera):
@@ -79,7 +134,7 @@ def wait_until(condition, timeout):
     deadline_s = time.perf_counter() + timeout / 1000
     while not condition():
         assert time.perf_counter() < deadline_s
-        pass_time(0.02)
+        pass_time(0.005)
 
 
 @contextmanager
@@ -201,15 +256,200 @@ def scrub(folder):
     report("Scrubbing 24 hours against 5 minutes", measured, "≤ 2×", long_s <= 2 * short_s)
 
 
-def main(parts=(live, freeze, scrub)):
+def script_times_s(script, folder, lines=1):
+    """From the start of a new process to each line that it prints."""
+    start_s = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", script], cwd=folder, stdout=subprocess.PIPE) as process:
+        times_s = [time.perf_counter() - start_s for _ in range(lines) if process.stdout.readline()]
+        process.communicate()
+    assert (process.returncode, len(times_s)) == (0, lines)
+    return times_s
+
+
+def script_s(script, folder):
+    return script_times_s(f"import pathlib, tracker\n{script}\nprint(flush=True)", folder)[0]
+
+
+def api_s(work, is_done=lambda: True):
+    start_s = time.perf_counter()
+    work()
+    while not is_done():
+        time.sleep(0.005)
+    return time.perf_counter() - start_s
+
+
+def window_s(user, act, is_done):
+    """The wait until the outcome has been drawn, and the longest freeze meanwhile."""
+    heard_s = [time.perf_counter()]
+    timer = QTimer(interval=LISTENING_MS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: heard_s.append(time.perf_counter()))
+    timer.start()
+    act()
+    user.wait(is_done)
+    for _ in range(3):
+        QApplication.processEvents()
+    heard_s.append(time.perf_counter())
+    timer.stop()
+    return heard_s[-1] - heard_s[0], np.diff(heard_s).max()
+
+
+def report_wait(what, waited, api_s):
+    wait_s, freeze_s = waited
+    measured = f"{wait_s / api_s:.1f}× ({wait_s:.2f} against {api_s:.2f} s); freeze {freeze_s * 1e3:.0f} ms"
+    target = f"≤ {MOST_WAIT_RATIO}× or {UNNOTICED_S} s more; freeze ≤ {UNNOTICED_S * 1e3:.0f} ms"
+    is_quick = wait_s <= max(MOST_WAIT_RATIO * api_s, api_s + UNNOTICED_S)
+    report(what, measured, target, is_quick and freeze_s <= UNNOTICED_S)
+
+
+def start(folder):
+    scripts = (BARE_WINDOW, 1), (OUR_WINDOW, 2), (FIRST_PICTURE, 1)
+    rounds = [
+        [time_s for script, lines in scripts for time_s in script_times_s(script, folder, lines)]
+        for _ in range(STARTS)
+    ]
+    bare_s, drawn_s, picture_s, script_s = np.median(rounds, axis=0)
+    for what, ours_s, theirs_s, most in (
+        ("Start to the drawn window, against a bare PySide6 one", drawn_s, bare_s, MOST_START_RATIO),
+        ("Start to the first simulated picture, against a script", picture_s, script_s, MOST_WAIT_RATIO),
+    ):
+        measured = f"{ours_s / theirs_s:.1f}× ({ours_s:.2f} against {theirs_s:.2f} s)"
+        report(what, measured, f"≤ {most}×", ours_s <= most * theirs_s)
+
+
+def record(folder, width_px, height_px):
+    """With a strain typed, so that the simulator changes its plate first."""
+    rig = simulated_rig(10, width_px=width_px, height_px=height_px, seed=31)
+    with Bench(rig) as bench:
+        api_s(lambda: None, lambda: bench.session.status().shot)
+        plan = Plan(experiment=Experiment(strain="nic-1"))
+        theirs_s = api_s(lambda: bench.record(folder, plan), lambda: bench.run.saved_frames)
+    with technician(folder) as user:
+        user.microscope.connect_to(rig)
+        user.await_worm()
+        user.live.details.fields.texts["strain"].setText("nic-1")
+        waited = window_s(
+            user, user.live.run.record.click, lambda: re.match(r"[1-9].* saved", user.live.run.counts.text())
+        )
+    report_wait(f"Record to the first saved frame, at {width_px}×{height_px}", waited, theirs_s)
+
+
+def verdict(folder, frames):
+    """The frames come as fast as they can be saved."""
+    rig = simulated_rig(1000, stage=StageSettings(driver="none"), seed=32)
+    rig = changed(rig, camera=changed(rig.camera, exposure_ms=0.5, gain=20))
+    with patch("tracker.bench.bench.rig_devices", tireless_devices):
+        with Bench(rig) as bench:
+            run = bench.record(folder, Plan(rate_hz=500))
+            api_s(lambda: None, lambda: run.saved_frames >= frames)
+            theirs_s = api_s(lambda: (run.end(), run.wait()))
+        with technician(folder) as user:
+            user.microscope.connect_to(rig)
+            user.await_worm()
+            run = user.record(duration_min=5, rate_hz=500)
+            user.wait(lambda: run.saved_frames >= frames)
+            waited = window_s(user, run.end, user.live.run.findings.isVisible)
+    report_wait(f"End to the verdict, after {frames:,} frames", waited, theirs_s)
+
+
+def copies(source, paths, frames):
+    """Each has this many frames, going round the source, and is another animal."""
+    with open_recording(source) as recording:
+        metadata, count = recording.metadata, len(recording)
+        stored = [(recording.row(index), encode(recording.crop(index), True)) for index in range(count)]
+    for animal, path in enumerate(paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        experiment = metadata["experiment"] | {"strain": "AB"[animal % 2], "worm_id": path.stem}
+        writer = Writer(path, metadata | {"experiment": experiment}, RealDisk())
+        for number in range(frames):
+            row, crop = stored[(number + 3 * animal) % count]
+            writer.append([NewFrame(row._replace(time_s=number / 2), crop, None)])
+        writer.finish(Outcome(Ending.FINISHED, 0, 0))
+    return paths
+
+
+def review(folder, frames):
+    simulate(source := folder / "source.h5", simulated_rig(2, seed=33), 150)
+    with open_recording(source) as recording:
+        postures_of(recording)  # so that nothing below waits for numba to compile
+    path, second = copies(source, [folder / f"{frames}{name}.h5" for name in "ab"], frames)
+    first_block = f"postures_of(tracker.open_recording({path.name!r}), range({BLOCK_FRAMES}))"
+    with technician(folder) as user:
+        page = user.review
+
+        def is_open(path):
+            return page.transport.isVisible() and page.playback.recording.path == path
+
+        def has_midline():
+            return page.picture.midline_px is not None
+
+        waited = window_s(user, lambda: user.window.open_recording(path), lambda: is_open(path))
+        midline = window_s(user, lambda: None, has_midline)
+        report_wait(f"Opening {frames:,} frames", waited, api_s(lambda: Playback(path).close()))
+        pass_time(1)  # for the block that it measures ahead
+        theirs_s = script_s(f"from {postures_of.__module__} import postures_of\n{first_block}", folder)
+        report_wait("  Its first midline", midline, theirs_s)
+
+        user.window.open_recording(second)
+        user.wait(lambda: is_open(second))
+        midline = window_s(user, lambda: None, has_midline)
+        pass_time(1)
+        with open_recording(second) as recording:
+            theirs_s = api_s(lambda: postures_of(recording, range(BLOCK_FRAMES)))
+        report_wait("  The next recording's first midline", midline, theirs_s)
+
+        for to in ("csv", "wcon"):
+            out = path.with_suffix(f".{to}")
+            waited = window_s(
+                user, lambda: page.exporter.export(path, out, to=to), page.exporter.start.isVisible
+            )
+            out.unlink()
+            theirs_s = script_s(f"tracker.export({path.name!r}, {out.name!r}, to={to!r})", folder)
+            report_wait(f"  Export to {to}", waited, theirs_s)
+
+
+def day(folder, count):
+    """Recordings of 30 seconds, to keep this short. The API gets its own, so that no cache serves both."""
+    rig = simulated_rig(10, seed=34)
+    simulate(source := folder / "source.h5", simulated_rig(2, seed=34), 150)
+    ours, theirs = (day_folder(folder / f"{count}{name}", rig) for name in "ab")
+    theirs.mkdir(parents=True)
+    for path in copies(source, [ours / f"{number}.h5" for number in range(count)], 60):
+        os.link(path, theirs / path.name)
+    with technician(folder) as user, patch("PySide6.QtGui.QDesktopServices.openUrl"):
+        user.live.details.set_folder(folder)
+        user.microscope.connect_to(rig)
+        user.await_worm()
+        waited = window_s(
+            user,
+            lambda: user.live.details.set_folder(ours.parent),
+            lambda: user.live.day.table.topLevelItemCount() == count,
+        )
+        report_wait(f"A day's list of {count}", waited, api_s(lambda: list_recordings(theirs)))
+        waited = window_s(user, user.live.day.report.click, lambda: not user.window.report.is_busy)
+        assert "The report is ready" in user.words()
+    script = f"from tracker.bench.report.folder import report_on\nreport_on(pathlib.Path({str(theirs)!r}))"
+    report_wait("  Make report", waited, script_s(script, folder))
+
+
+PARTS = [
+    (live,), (freeze,), (scrub,), (start,), (record, 640, 480), (record, 2048, 1536),
+    (verdict, 600), (verdict, 6000), (review, 600), (review, 6000), (day, 10), (day, 100),
+]  # fmt: skip
+
+
+def main(names):
+    """Runs the parts that are named, or all."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
     app.setStyle("Fusion")
     apply_theme(app, Theme.LIGHT)
-    for part in parts:
-        with tempfile.TemporaryDirectory() as folder:
-            part(Path(folder))
+    # A new process imports its parent's main module, which for users is the command and not this.
+    sys.modules["__main__"].__spec__ = gui.app.__spec__
+    for part, *size in PARTS:
+        if part.__name__ in names or not names:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder), *size)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -4,7 +4,16 @@ from unittest.mock import patch
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QFileDialog, QLabel
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+)
 
 from drivers.cameras.settings import CameraSettings
 from gui.preferences import Preferences
@@ -111,5 +120,20 @@ class Technician:
             "settle_min": settle_min,
         }.items():
             self.live.details.numbers[key].setValue(value)
-        self.press("Record")
-        return self.bench.run
+        return self.start_run("Record")
+
+    def start_run(self, button):
+        earlier = self.live.run.run
+        self.press(button)
+        self.wait(lambda: self.live.run.run not in (None, earlier))
+        return self.live.run.run
+
+    def edit_details(self, button, **texts):
+        self.wait(lambda: button.isVisible() and button.isEnabled())
+        earlier = self.dialog()
+        button.click()
+        self.wait(lambda: self.dialog() not in (None, earlier))
+        rows = self.dialog().findChild(QFormLayout)
+        fields = {rows.labelForField(field).text(): field for field in self.dialog().findChildren(QLineEdit)}
+        for name, text in texts.items():
+            fields[name.replace("_", " ").capitalize()].setText(text)

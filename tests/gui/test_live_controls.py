@@ -13,7 +13,12 @@ def test_the_stage_moves_only_when_and_where_it_is_told(user):
     user.connect()
     to_um = user.bench.rig.calibration.to_um
     details = user.live.details
-    for field in (details.texts["strain"], details.notes, details.numbers["rate_hz"], details.side):
+    for field in (
+        details.fields.texts["strain"],
+        details.fields.notes,
+        details.numbers["rate_hz"],
+        details.fields.side,
+    ):
         field.setFocus()
         for key in (Qt.Key.Key_Up, Qt.Key.Key_Up, Qt.Key.Key_Left):
             user.key(key)
@@ -76,7 +81,7 @@ def test_esc_stops_the_stage_from_menus_lists_and_file_choosers(user):
     menu = user.window.menuBar().actions()[0].menu()
     for take_keyboard in (
         lambda: menu.popup(QPoint()),
-        user.live.details.side.showPopup,
+        user.live.details.fields.side.showPopup,
         user.window.choose_recording,
     ):
         user.bench.find_worm().result()
@@ -90,7 +95,7 @@ def test_esc_stops_the_stage_from_menus_lists_and_file_choosers(user):
 
 def test_arrow_keys_and_scrolling_change_no_detail_that_has_been_entered(user):
     user.connect()
-    side, duration = user.live.details.side, user.live.details.numbers["duration_min"]
+    side, duration = user.live.details.fields.side, user.live.details.numbers["duration_min"]
     side.setFocus()
     side.showPopup()
     side.setCurrentText("anticlockwise")

@@ -1,3 +1,5 @@
+import threading
+
 from PySide6.QtCore import Qt
 
 from drivers.stages.settings import StageSettings
@@ -19,10 +21,10 @@ def test_from_the_first_start_to_the_next_worm_and_the_next_start(start):
     user.see("Following the worm")
     user.see("Disk has room for")
     details = user.live.details
-    details.texts["strain"].setText(MARKUP)
-    details.texts["worm_id"].setText("plate3-07")
-    details.notes.setPlainText(MARKUP)
-    details.side.setCurrentText("clockwise")
+    details.fields.texts["strain"].setText(MARKUP)
+    details.fields.texts["worm_id"].setText("plate3-07")
+    details.fields.notes.setPlainText(MARKUP)
+    details.fields.side.setCurrentText("clockwise")
 
     run = user.record(duration_min=0.01, settle_min=5)
     user.see("Settling: ")
@@ -49,13 +51,13 @@ def test_from_the_first_start_to_the_next_worm_and_the_next_start(start):
     user.press("Next worm")
     user.wait(lambda: user.buttons("Record"))
     assert abs(user.status.stage_um) == 0
-    assert details.texts["worm_id"].text().endswith("-plate3-08")
-    assert (details.texts["strain"].text(), details.side.currentText()) == (MARKUP, "unknown")
+    assert details.fields.texts["worm_id"].text().endswith("-plate3-08")
+    assert (details.fields.texts["strain"].text(), details.fields.side.currentText()) == (MARKUP, "unknown")
 
     user.window.resize(790, 555)
     user.window.close()
     user = start()
-    assert user.live.details.texts["strain"].text() == MARKUP
+    assert user.live.details.fields.texts["strain"].text() == MARKUP
     assert (user.live.details.settle_s, user.window.height()) == (300, 555)
     user.microscope.resume()
     user.see("Stage at rest")
@@ -108,6 +110,44 @@ def test_during_a_recording_only_stop_takes_the_stage_off_the_worm(user):
     user.see("Ended early")
 
 
+def test_a_typo_is_corrected_during_or_after_a_recording_and_not_handed_on(user):
+    user.connect(stage=StageSettings(driver="none"))
+    form, day = user.live.details.fields, user.live.day
+    form.show({"strain": "N3", "worm_id": "a-1", "food": "OP50"})
+    run = user.record(duration_min=5)
+    user.edit_details(user.live.run.edit_meanwhile, strain="N2", worm_id=" ")
+    assert not user.buttons("Save")
+    user.edit_details(user.live.run.edit_meanwhile, strain="N2", worm_id="b-1")
+    user.press("Save")
+    user.wait(lambda: form.read()["strain"] == "N2")
+    run.end()
+    user.press("Next worm")
+    assert form.read()["worm_id"].endswith("-b-2")
+
+    user.see("1 kept")
+    form.show({"food": "HB101"})  # for the next worm
+    day.table.setCurrentItem(day.table.topLevelItem(0))
+    user.edit_details(day.edit, strain="unc-2", food="none")
+    user.press("Save")
+    user.wait(lambda: day.table.topLevelItem(0).text(2) == "unc-2")
+    assert (form.read()["strain"], form.read()["food"]) == ("unc-2", "HB101")
+    assert day.edit.isEnabled()
+    with open_recording(run.path) as recording:
+        details = recording.metadata["experiment"]
+    assert (details["strain"], details["worm_id"], details["food"]) == ("unc-2", "b-1", "none")
+
+
+def test_stop_works_while_a_slow_folder_holds_up_the_recording(user, monkeypatch):
+    answers = threading.Event()
+    monkeypatch.setattr("tracker.bench.daybook.make_folder", lambda folder: answers.wait(60))
+    user.connect()
+    user.press("Record")
+    user.see("Following the worm")
+    user.press("Stop")
+    assert (user.status.state, user.bench.run, user.buttons("Record")) == (State.HOLDING, None, [])
+    answers.set()
+
+
 def test_a_fault_in_drawing_ends_no_recording(user, qtbot, monkeypatch):
     def fail(*arguments):
         raise RuntimeError("cannot draw")
@@ -127,7 +167,7 @@ def test_a_fault_in_drawing_ends_no_recording(user, qtbot, monkeypatch):
 def test_an_id_that_comes_round_again_is_questioned_unless_again_was_pressed(user):
     user.connect(stage=StageSettings(driver="none"))
     details = user.live.details
-    details.texts["worm_id"].setText("7")
+    details.fields.texts["worm_id"].setText("7")
     user.record(duration_min=0.01)
     user.see("1 kept")
     user.see("For the next recording")
@@ -137,9 +177,8 @@ def test_an_id_that_comes_round_again_is_questioned_unless_again_was_pressed(use
     user.see("2 kept")
     assert user.live.day.table.hasFocus()  # or its arrow keys would pass to the stage
     user.press("Next worm")
-    details.texts["worm_id"].setText("7")
+    details.fields.texts["worm_id"].setText("7")
     user.press("Record")
-    assert not user.bench.is_busy
-    user.press("It is the same worm")
-    assert user.bench.run.plan.experiment.worm_id == "7"
+    assert user.dialog()
+    assert user.start_run("It is the same worm").plan.experiment.worm_id == "7"
     user.see("3 kept")

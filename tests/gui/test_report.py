@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction, QDesktopServices
 import tracker
 from drivers.errors import InputError
 from tests.gui.driving import assert_no_markup
-from tracker.bench.folder_report import report_on
+from tracker.bench.report.folder import report_on
 from tracker.recording.rejection import reject
 
 
@@ -108,7 +108,7 @@ def test_only_real_finished_and_kept_recordings_count_and_no_report_is_overwritt
 
 def test_a_report_on_practice_says_so(day, monkeypatch):
     told = {}
-    monkeypatch.setattr("tracker.bench.folder_report.phenotype", lambda *_, **options: told.update(options))
+    monkeypatch.setattr("tracker.bench.report.folder.phenotype", lambda *_, **options: told.update(options))
     report_on(day.rename(f"{day}-simulated"))
     assert told["notes"] == ["These worms are simulated, so this report says nothing about real ones."]
 

@@ -11,7 +11,7 @@ from tracker import open_recording
 from tracker.analysis.formats.exporting import FORMATS
 from tracker.analysis.posture.postures import Postures
 from tracker.analysis.posture.reading import postures_of
-from tracker.bench.midlines import Midlines
+from tracker.bench.review.midlines import Midlines
 from tracker.recording.rejection import reject, rejection_of
 from tracker.recording.schema import Ending, Event
 
@@ -52,9 +52,13 @@ def test_an_interrupted_recording_is_dropped_scrubbed_and_played(user, tmp_path)
     user.press("Keep after all")
     user.see("Poor recording")
     assert rejection_of(path) is None
+    user.edit_details(*user.buttons("Edit details…"), strain="<i>unc-2")
+    user.press("Save")
+    user.see("Strain: <i>unc-2\nWorm id: 7")
 
 
 def test_odd_recordings_open_and_other_files_are_explained(user, tmp_path):
+    user.review.midline.switch.setChecked(False)
     oddities = {
         "empty": {"frames": 0},
         "bare": {"changes": without_worm(range(100))},
@@ -73,6 +77,7 @@ def test_odd_recordings_open_and_other_files_are_explained(user, tmp_path):
 
 
 def test_a_damaged_frame_hides_no_other(user, tmp_path):
+    user.review.midline.switch.setChecked(False)
     path = write_recording(tmp_path / "a.h5")
     path.write_bytes(path.read_bytes().replace(bytes([20]) * 384, bytes(384)))
     user.window.open_recording(path)
@@ -127,6 +132,12 @@ def test_the_midline_and_head_are_drawn_where_they_are_sure(user, tmp_path):
     review.transport.slider.setValue(10)
     user.see("Doubtful in this frame")
     assert view.midline_px is None
+
+    worker = review.midline._worker
+    user.window.open_recording(write_recording(tmp_path / "b.h5", 3))
+    user.see("Frames: 3 ")
+    user.see("Doubtful in this frame")  # and not the earlier recording's midline
+    assert review.midline._worker is worker
 
 
 def test_a_long_recording_is_measured_only_where_it_is_seen():

@@ -10,8 +10,7 @@ from drivers.errors import InputError
 from drivers.geometry import Vector
 from drivers.stages.common.port import Port
 from hardware_sim.settings import SimSettings
-from tracker.bench.daybook import day_folder
-from tracker.bench.disk_time import disk_time_left_s
+from tracker.bench.daybook import day_folder, disk_time_left_s
 from tracker.bench.run import Phase, Run
 from tracker.capture.session import Session
 from tracker.capture.status import State

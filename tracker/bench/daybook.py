@@ -1,19 +1,23 @@
-"""Where a day's recordings go, and the list of them."""
+"""Where a day's recordings go, the room for them, and the list of them."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache
 from pathlib import Path
 
 from drivers.errors import InputError
 from tracker.bench.quality import Quality, judge_quality
+from tracker.recording.disk import Disk
 from tracker.recording.files import make_folder
 from tracker.recording.notes import corrections_of
 from tracker.recording.reader import open_recording
 from tracker.recording.rejection import rejection_of
+from tracker.recording.writer import RESERVE_BYTES
 from tracker.settings.plan import Experiment
 from tracker.settings.rig import Rig
+
+SIMULATED = "-simulated"  # ends the name of a day's folder
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,12 @@ class Entry:
     worm_id: str = ""
     duration_s: float = 0
     quality: Quality | None = None  # None: the file cannot be read
+    rejection: str | None = None  # the reason, if it was rejected
 
 
 def day_folder(folder: Path, rig: Rig, day: date | None = None) -> Path:
     """Simulated worms get a folder of their own, so that they never mix with real ones."""
-    return folder / f"{day or date.today():%Y-%m-%d}{'-simulated' if rig.uses_simulator else ''}"
+    return folder / f"{day or date.today():%Y-%m-%d}{SIMULATED if rig.uses_simulator else ''}"
 
 
 def new_recording_path(folder: Path, experiment: Experiment) -> Path:
@@ -37,11 +42,18 @@ def new_recording_path(folder: Path, experiment: Experiment) -> Path:
     return folder / experiment.file_name()
 
 
-def list_recordings(folder: Path, but: Path | None = None) -> list[tuple[Entry, str | None]]:
-    """Each recording with the reason why it was rejected, if it was. The newest comes first."""
-    entries = [_entry(path) for path in set(folder.glob("[!.]*.h5")) - {but}]
-    entries.sort(key=lambda entry: entry.started, reverse=True)
-    return [(entry, rejection_of(entry.path)) for entry in entries]
+def disk_time_left_s(disk: Disk, folder: Path, bytes_per_s: float) -> float:
+    """The folder need not exist yet."""
+    folder = folder.absolute()
+    nearest = next((parent for parent in (folder, *folder.parents) if parent.is_dir()), folder)
+    return max(disk.free_bytes(nearest) - RESERVE_BYTES, 0) / bytes_per_s
+
+
+def list_recordings(folder: Path, but: Path | None = None) -> list[Entry]:
+    """The newest comes first."""
+    paths = set(folder.glob("[!.]*.h5")) - {but}
+    entries = (replace(_entry(path), rejection=rejection_of(path)) for path in paths)
+    return sorted(entries, key=lambda entry: entry.started, reverse=True)
 
 
 def _entry(path: Path) -> Entry:

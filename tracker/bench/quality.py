@@ -43,9 +43,6 @@ ENDINGS = {
 
 @dataclass(frozen=True)
 class Quality:
-    found_share: float
-    longest_gap_s: float  # with no worm, or no frame
-    edge_share: float
     findings: tuple[Finding, ...]
 
     @property
@@ -84,11 +81,11 @@ def judge_quality(recording: Recording) -> Quality:
         findings.append(Finding(Grade.DOUBTFUL, f"Faults: {', '.join(kinds)}"))
     if summary.ending in ENDINGS:
         findings.append(ENDINGS[summary.ending])
-    return Quality(found_share, gap_s, edge_share, tuple(findings))
+    return Quality(tuple(findings))
 
 
 def _longest_gap_s(recording: Recording, dropped: int) -> float:
-    """Counted in frames that were due, so that the camera's jitter is no gap."""
+    """With no worm, or no frame. Counted in frames that were due, so that the camera's jitter is no gap."""
     due = np.cumsum(recording.column("dropped_before") + 1)
     after_last = len(recording) + dropped + 1
     seen = np.concatenate([[0], due[recording.column("found")], [after_last]])

@@ -7,8 +7,7 @@ import pytest
 
 from drivers.errors import InputError
 from tests.tracker.bench.recordings import write_recording
-from tracker.bench.daybook import day_folder, list_recordings, new_recording_path
-from tracker.bench.disk_time import disk_time_left_s
+from tracker.bench.daybook import day_folder, disk_time_left_s, list_recordings, new_recording_path
 from tracker.bench.worm_ids import next_worm_id
 from tracker.recording.rejection import reject, rejection_of, unreject
 from tracker.recording.repair import repair
@@ -64,7 +63,7 @@ def test_the_list_is_newest_first_and_survives_a_bad_file(tmp_path):
     write_recording(tmp_path / "b.h5", start_time="2020-01-01T09:00:00+00:00")
     reject(write_recording(tmp_path / "a.h5", start_time="2020-01-01T10:00:00+00:00"), "Dead")
     (tmp_path / "c.h5").write_text("not a recording")
-    listed = [(entry.path.name, entry.duration_s, reason) for entry, reason in list_recordings(tmp_path)]
+    listed = [(entry.path.name, entry.duration_s, entry.rejection) for entry in list_recordings(tmp_path)]
     assert listed == [("c.h5", 0, None), ("a.h5", 50, "Dead"), ("b.h5", 50, None)]
     assert list_recordings(tmp_path / "tomorrow") == []
 
@@ -81,8 +80,8 @@ def test_a_file_that_is_locked_for_a_moment_is_listed_once_it_is_free(tmp_path, 
         return usual(file, *arguments, **options)
 
     with patch.object(Path, call, locked):
-        assert [entry.quality for entry, _ in list_recordings(tmp_path)] == [None]
-    assert [entry.duration_s for entry, _ in list_recordings(tmp_path)] == [50]
+        assert [entry.quality for entry in list_recordings(tmp_path)] == [None]
+    assert [entry.duration_s for entry in list_recordings(tmp_path)] == [50]
 
 
 def test_a_rejection_follows_a_repair_but_never_passes_to_a_new_recording(tmp_path):

@@ -3,8 +3,8 @@ import pytest
 
 from tests.tracker.bench.recordings import without_worm, write_recording
 from tracker import open_recording
-from tracker.bench.playback import Playback
 from tracker.bench.quality import Grade, judge_quality
+from tracker.bench.review.playback import Playback
 from tracker.recording.schema import Ending, Event
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from drivers.errors import WormtrackError
-from tracker.bench.worker import Worker
+from tracker.bench.review.worker import Worker
 
 
 def test_a_call_ends_with_its_process_even_if_the_pipe_stays_open():

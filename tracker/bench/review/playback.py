@@ -20,6 +20,7 @@ class Playback:
         self.recording = recording = Recording(path)
         self.quality = judge_quality(recording)
         self.rejection = rejection_of(path)
+        self.details: dict[str, str] = dict(recording.metadata["experiment"])
         self.time_s = recording.column("time_s")
         calibration = recording.metadata["calibration"]
         self.um_per_px: float | None = calibration["um_per_px"] if calibration else None

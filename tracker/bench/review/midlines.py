@@ -38,10 +38,14 @@ class Midlines:
 
 
 def measure_block(path: Path, block: range) -> Postures:
-    """For a process that serves one recording and ends with it, so the file stays open."""
+    """The file stays open for the next block, since an interrupted one is slow to open."""
     from tracker.analysis.posture.reading import postures_of
 
     return postures_of(_opened(path), block)
+
+
+def close_measured() -> None:
+    _opened.cache_clear()
 
 
 _opened = lru_cache(1)(Recording)

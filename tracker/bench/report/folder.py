@@ -16,9 +16,9 @@ from tracker.analysis.phenotype.recordings import notes_on, reasons_left_out
 from tracker.analysis.phenotype.report.writing import PAGE
 from tracker.analysis.sources import RECORDING_ENDINGS, find_sources
 from tracker.analysis.tables.writing import write_table
+from tracker.bench.daybook import SIMULATED
 
 REPORTS, LEFT_OUT = "reports", "files_left_out.csv"
-SIMULATED = "-simulated"  # ends the name of a day's folder
 PRACTICE = "These worms are simulated, so this report says nothing about real ones."
 
 

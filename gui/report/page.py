@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 from gui.theme import Tone
 from gui.widgets.parts import Card, PathLabel, Progress, button, centred, column, label, row, say
 from gui.wording import for_window
-from tracker.bench.report_job import ReportJob, ReportState, ReportStatus
+from tracker.bench.report.job import ReportJob, ReportState, ReportStatus
 
 POLL_MS = 100
 WIDTH_PX = 720

@@ -133,7 +133,7 @@ def _report(folder: Path, unfinished: Path | None, tell: Callable[..., None]) ->
     from joblib.externals import loky
 
     os.environ["LOKY_MAX_CPU_COUNT"] = str(max(loky.cpu_count() - 1, 1))
-    from tracker.bench.folder_report import report_on
+    from tracker.bench.report.folder import report_on
 
     try:
         return report_on(

@@ -1,0 +1,1 @@
+"""A finished recording: its frames and midlines, and a process for the heavy work on it."""
