@@ -32,14 +32,17 @@ if find_spec("torch"):
     import torch
 
     from tracker.analysis.embedding.api import apply_embedding, train_embedding
-    from tracker.analysis.embedding.augmenting import standardised
-    from tracker.analysis.embedding.encoder import PoseEncoder
-    from tracker.analysis.embedding.layout import umap
-    from tracker.analysis.embedding.model import Model, load_model
-    from tracker.analysis.embedding.reading import Piece, pictures_of
-    from tracker.analysis.embedding.stages import masked_errors
-    from tracker.analysis.embedding.steps import sequences, steps_of
-    from tracker.analysis.embedding.survey import Fates, surveys_of
+    from tracker.analysis.embedding.inputs.fates import Fates
+    from tracker.analysis.embedding.inputs.reading import Wanted, read_pictures
+    from tracker.analysis.embedding.inputs.steps import Poses
+    from tracker.analysis.embedding.inputs.survey import surveys_of
+    from tracker.analysis.embedding.inputs.workers import Workers
+    from tracker.analysis.embedding.networks.encoder import PoseEncoder
+    from tracker.analysis.embedding.networks.model import Model, model_from
+    from tracker.analysis.embedding.networks.model_file import read_model
+    from tracker.analysis.embedding.networks.resnet import standardised
+    from tracker.analysis.embedding.report.umap import umap
+    from tracker.analysis.embedding.training.stages import summed_errors
 
 MEASURES = "amplitude", "mean absolute curvature"
 PROBED_FRAMES = 120  # of each recording
@@ -57,6 +60,11 @@ def shapes_of(midlines):
     return np.c_[shape.amplitude_um / shape.length_um, 12 * np.abs(shape.bends_rad).mean(axis=1)]
 
 
+def pictures_of(survey, frames, shape):
+    [read] = read_pictures([Wanted(survey, frames)], shape.size_px, np.copy, Workers(1, lambda *_: None))
+    return np.concatenate(read.pieces)
+
+
 def probed_frames(members, shape):
     """Pictures, their true shapes, and each one's member."""
     pictures, truths, owners = [], [], []
@@ -64,7 +72,7 @@ def probed_frames(members, shape):
         if member.kind != "footage":
             [survey] = surveys_of(member.path, Fates())
             frames = np.sort(np.random.default_rng(0).choice(survey.frames, PROBED_FRAMES, replace=False))
-            pictures.append(pictures_of(Piece(member.path, frames, shape)).pixels)
+            pictures.append(pictures_of(survey, frames, shape))
             truths.append(shapes_of(member.true_midlines()[frames]))
             owners += [member] * len(frames)
     return np.concatenate(pictures), np.concatenate(truths), pd.DataFrame(owners)
@@ -86,7 +94,7 @@ def report_shapes(where, guesses, truths):
 def shapes_from_poses(model, pictures, truths, owners, real_path):
     """By linear ridge regression, fitted on the training animals."""
     is_held = owners.is_held_out.to_numpy()
-    encoders = [PoseEncoder(one.pose, model.facts.shape) for one in (model, Model(model.facts))]
+    encoders = [PoseEncoder(one.pose, model.shape) for one in (model, Model(model.shape))]
     poses = [encoder(pictures).astype(float) for encoder in encoders]
     fits = [ridge().fit(pose[~is_held], truths[~is_held]) for pose in poses]
     for kind in ("simulated", "replayed"):
@@ -94,7 +102,7 @@ def shapes_from_poses(model, pictures, truths, owners, real_path):
         report_shapes(
             kind, [fit.predict(pose[rows]) for fit, pose in zip(fits, poses, strict=True)], truths[rows]
         )
-    shapes_of_real_crops(real_path, encoders, fits, model.facts.shape)
+    shapes_of_real_crops(real_path, encoders, fits, model.shape)
 
 
 def shapes_of_real_crops(path, encoders, fits, shape):
@@ -106,7 +114,8 @@ def shapes_of_real_crops(path, encoders, fits, shape):
     with open_recording(path) as recording:
         ours = shapes_of(postures_of(recording).midline_px)
     frames = np.flatnonzero(np.isfinite(theirs + ours).all(axis=1))
-    pictures, theirs, ours = pictures_of(Piece(path, frames, shape)).pixels, theirs[frames], ours[frames]
+    [survey] = surveys_of(path, Fates())
+    pictures, theirs, ours = pictures_of(survey, frames, shape), theirs[frames], ours[frames]
     poses = [encoder(pictures).astype(float) for encoder in encoders]
     guesses = [fit.predict(pose) for fit, pose in zip(fits, poses, strict=True)]
     report_shapes("real crops, against their authors' skeletons", guesses, theirs)
@@ -115,15 +124,14 @@ def shapes_of_real_crops(path, encoders, fits, shape):
     report_shapes("real crops, against their authors' skeletons, fitted on the other fifths", within, theirs)
 
 
-def masked_steps(model, members, surveys, vectors):
+def masked_steps(model, step_s, members, surveys, vectors):
     totals = {}
     for number, (member, survey) in enumerate(zip(members, surveys, strict=True)):
-        steps = steps_of(survey.time_s, survey.found, model.facts.time_step_s).among(survey.frames)
+        steps = survey.steps(step_s).among(survey.frames)
         if member.is_held_out and len(windows := steps.windows(overlap=True)):
             rows = vectors["pose_recording"] == number
-            sequences_of = partial(sequences, vectors["pose"][rows], vectors["pose_angle_rad"][rows], steps)
-            errors = len(windows) * masked_errors(model.behaviour, sequences_of, windows).numpy()
-            totals[member.kind] = totals.get(member.kind, 0) + errors
+            poses = Poses(vectors["pose"][rows], vectors["pose_angle_rad"][rows], steps)
+            totals[member.kind] = totals.get(member.kind, 0) + summed_errors(model, poses, windows)
     for kind, (ours, repeating) in totals.items():
         ratio, (pose, angle) = ours.sum() / repeating.sum(), ours / repeating
         measured = f"{ratio:.2f} (pose {pose:.2f}, angle {angle:.2f})"
@@ -166,7 +174,7 @@ def speed(model, pictures):
         return torch.cat([model.pose(standardised(part)) for part in torch.from_numpy(pictures).split(batch)])
 
     ways = {batch: partial(eager, batch) for batch in (64, 128, 512)}
-    ways["ours"] = partial(PoseEncoder(model.pose, model.facts.shape), pictures)
+    ways["ours"] = partial(PoseEncoder(model.pose, model.shape), pictures)
     times_s = pd.DataFrame([{name: seconds(way) for name, way in ways.items()} for _ in range(9)])
     rates = len(pictures) / times_s.median()
     ours, plain = rates["ours"], rates.drop("ours").max()
@@ -205,10 +213,11 @@ def measure(folder, results):
     report(
         "apply, from files to the report", f"{len(vectors['pose']) / apply_s:.0f} frames/s", "reported", True
     )
-    model, surveys = load_model(model_path), surveys_of(paths, Fates())
+    stored, surveys = read_model(model_path), surveys_of(paths, Fates())
+    model, step_s = model_from(stored), stored.facts.time_step_s
     coverage(surveys, vectors)
-    masked_steps(model, members, surveys, vectors)
-    pictures, truths, owners = probed_frames(everyone, model.facts.shape)
+    masked_steps(model, step_s, members, surveys, vectors)
+    pictures, truths, owners = probed_frames(everyone, model.shape)
     shapes_from_poses(model, pictures, truths, owners, folder / "wormpose-sample.h5")
     speed(model, pictures[:2048])
     strains(members, pd.read_csv(results / "embeddings.csv"))

@@ -13,7 +13,7 @@ from tracker.cli.bar import progress_bar
 from tracker.cli.options import Jobs, option
 
 if TYPE_CHECKING:
-    from tracker.analysis.embedding.survey import Fates
+    from tracker.analysis.embedding.inputs.fates import Fates
 
 app = typer.Typer(help="Learn vectors of pose and behaviour straight from the crops.", no_args_is_help=True)
 
@@ -53,8 +53,10 @@ def train(
         "Preset": done.preset,
         "Time step": f"{done.time_step_s:g} s",
         "Recordings": f"{done.recordings:,}",
+        "Frames": f"{done.frames:,}",
+        "Sequences": f"{done.sequences:,}",
+        "Validation": validation,
     }
-    facts |= {"Frames": f"{done.frames:,}", "Sequences": f"{done.sequences:,}", "Validation": validation}
     _finish(facts, f"Wrote {out}.", done.fates)
 
 

@@ -5,6 +5,7 @@ import re
 import cv2
 import h5py
 import numpy as np
+import pandas as pd
 import pytest
 
 pytest.importorskip("torch")
@@ -12,10 +13,17 @@ pytest.importorskip("torch")
 import tracker
 from drivers.errors import InputError
 from tests.tracker.analysis.embedding.drawing import crop_of, damage_a_crop, write_recording
-from tracker.analysis.embedding import reading, sample
 from tracker.analysis.embedding.api import apply_embedding
-from tracker.analysis.embedding.layout import umap
+from tracker.analysis.embedding.inputs import reading
+from tracker.analysis.embedding.inputs.fates import Fates
+from tracker.analysis.embedding.inputs.strays import with_strays_marked
+from tracker.analysis.embedding.inputs.survey import surveys_of
+from tracker.analysis.embedding.inputs.workers import Workers
+from tracker.analysis.embedding.report import sample
+from tracker.analysis.embedding.report.umap import umap
+from tracker.analysis.features.cleaning.scales import WRONG_CALIBRATION
 from tracker.analysis.tables.reading import read_table
+from tracker.recording.schema import Event
 
 HOSTILE = "=</script><img src=x onerror=alert(1)>"
 
@@ -106,6 +114,34 @@ def test_the_report_samples_colours_and_links_an_animal_s_days(model, tmp_path, 
     assert [first, sixth, twelfth] == [maps["pose"]["pictures"][frame][0] for frame in (0, 5, 11)]
     picture = cv2.imdecode(np.frombuffer(base64.b64decode(first), np.uint8), cv2.IMREAD_GRAYSCALE)
     assert 300 < (picture < 180).sum() < 1200
+
+
+def test_another_animal_is_marked_and_changes_nothing_in_the_row_or_the_report(model, tmp_path):
+    larger = {number: crop_of(number, length_px=160, bend_rad=0.2)[0] for number in range(26, 42)}
+    larger[26] = np.full((40, 40), 200, np.uint8)  # it cannot be measured
+    write_recording(tmp_path / "alone.h5", 12)
+    write_recording(tmp_path / "changed.h5", 21, crops={24: None, 25: None} | larger, doubted_from=24)
+    write_recording(tmp_path / "refound.h5", 21, crops={24: None, 25: None}, doubted_from=24)
+    fates = apply_embedding(model, tmp_path, tmp_path / "out").fates
+    assert fates.with_strays == {
+        tmp_path / "changed.h5": "40% of it shows another animal, or is at another zoom"
+    }
+    table, made = pd.read_csv(tmp_path / "out" / "embeddings.csv"), vectors_in(tmp_path / "out")
+    alone, changed, _ = table.filter(regex="^(pose|behaviour)_").to_numpy()
+    assert changed == pytest.approx(alone, abs=1e-4)
+    assert table.quality_poses.tolist() == [24, 24, 40]
+    assert made["pose_frame"][made["pose_is_stray"]].tolist() == list(range(26, 42))
+    assert made["behaviour_is_stray"].tolist() == [False] * 4 + [True] + [False] * 3
+    maps = report_in(tmp_path / "out")["maps"]
+    assert [np.bincount(one["recording"]).tolist() for one in maps.values()] == [[2, 2, 3], [24, 24, 40]]
+
+
+@pytest.mark.parametrize(("changed_s", "strays"), [(0, []), (1, [0, 1]), (3, [6, 7])])
+def test_the_shorter_side_of_a_change_of_zoom_is_stray(tmp_path, changed_s, strays):
+    noticed = Event(changed_s, WRONG_CALIBRATION, "", is_fault=True)
+    surveys = surveys_of(write_recording(tmp_path / "a.h5", 4, events=[noticed]), Fates())
+    [survey] = with_strays_marked(surveys, Workers(1, lambda *_: None), Fates())
+    assert np.flatnonzero(survey.is_stray).tolist() == strays
 
 
 def test_nothing_is_overwritten_and_a_failure_leaves_nothing(model, tmp_path):

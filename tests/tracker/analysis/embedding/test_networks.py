@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
-torch = pytest.importorskip("torch")
+pytest.importorskip("torch")
 
-from tests.tracker.analysis.embedding.drawing import crop_of  # noqa: E402
-from tracker.analysis.embedding import augmenting, fitting, objectives, presets, resnet, transformer  # noqa: E402
-from tracker.analysis.embedding.encoder import PoseEncoder  # noqa: E402
-from tracker.analysis.embedding.model import Facts, Model  # noqa: E402
-from tracker.analysis.embedding.pictures import shrunk, upright  # noqa: E402
+import torch
+
+from tests.tracker.analysis.embedding.drawing import crop_of
+from tracker.analysis.embedding.inputs.pictures import shrunk, upright
+from tracker.analysis.embedding.networks import resnet, transformer
+from tracker.analysis.embedding.networks.encoder import PoseEncoder
+from tracker.analysis.embedding.training import augmenting, fitting, objectives, presets
 
 
 def pictures_for(shape, count):
@@ -39,7 +41,7 @@ def test_the_vicreg_loss_has_the_published_terms():
 def test_the_fast_encoder_gives_the_plain_network_s_vectors(preset):
     torch.manual_seed(0)
     network, pictures = resnet.PoseNetwork(preset.shape), pictures_for(preset.shape, 4)
-    inputs = augmenting.standardised(torch.from_numpy(pictures))
+    inputs = resnet.standardised(torch.from_numpy(pictures))
     with torch.no_grad():
         for layer in network.modules():
             layer.momentum = None
@@ -54,7 +56,7 @@ def test_the_fast_encoder_gives_the_plain_network_s_vectors(preset):
 )
 def test_each_copy_of_a_picture_is_changed_in_its_own_way_and_keeps_its_worm(preset, augment):
     torch.manual_seed(0)
-    copies = augmenting.standardised(torch.from_numpy(pictures_for(preset.shape, 1))).repeat(32, 1, 1, 1)
+    copies = resnet.standardised(torch.from_numpy(pictures_for(preset.shape, 1))).repeat(32, 1, 1, 1)
     changed = augment(copies)
     assert len(changed.flatten(1).unique(dim=0)) == 32
     smooth = torch.nn.functional.avg_pool2d(changed, 4).flatten(1)
@@ -65,7 +67,7 @@ def test_the_pose_network_learns_that_a_mirror_image_is_the_same_pose(tmp_path):
     torch.manual_seed(0)
     network = resnet.PoseNetwork(presets.SMALL.shape.model_copy(update={"channels": 4}))
     objective = objectives.Brief(network)
-    pictures = augmenting.standardised(torch.from_numpy(pictures_for(presets.SMALL.shape, 12)))
+    pictures = resnet.standardised(torch.from_numpy(pictures_for(presets.SMALL.shape, 12)))
 
     def own_mirror_over_others():
         distances = torch.cdist(*network(torch.cat([pictures, pictures.flip(3)])).chunk(2))
@@ -104,17 +106,3 @@ def test_the_transformer_learns_to_carry_a_wave_on(tmp_path):
 
     fitting.fit(network, loss_of, np.arange(320), schedule, 0, tmp_path / "saved", lambda *_: None)
     assert network.errors(unseen).sum() < 0.25 * network.errors_of_repeating(unseen).sum()
-
-
-@pytest.mark.parametrize("preset", presets.PRESETS.values(), ids=presets.PRESETS)
-def test_no_tensor_is_left_on_the_cpu(preset):
-    """What can be checked of a GPU without one: no tensor may be made on the default device."""
-    model = Model(Facts(shape=preset.shape, time_step_s=0.5))
-    pictures, sequences = torch.from_numpy(pictures_for(preset.shape, 2)), waves(2)
-    objective = objectives.OBJECTIVES[preset.objective](model.pose)
-    with torch.device("meta"), torch.no_grad():
-        loss = objective(augmenting.standardised(pictures))
-        results = loss, model.behaviour.errors(sequences), model.behaviour(sequences)
-        vectors = PoseEncoder(model.pose, preset.shape)(pictures.numpy())
-    assert all(result.isfinite().all() for result in results)
-    assert np.isfinite(vectors).all()

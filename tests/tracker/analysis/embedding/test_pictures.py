@@ -5,10 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-pytest.importorskip("torch")
-
 from tests.tracker.analysis.embedding.drawing import crop_of
-from tracker.analysis.embedding.pictures import GREY, body_length_px, rough_mask, shrunk, upright
+from tracker.analysis.embedding.inputs.pictures import GREY, body_length_px, rough_mask, shrunk, upright
 
 
 def picture_of(crop, mask):
@@ -47,6 +45,14 @@ def test_any_heading_and_magnification_give_one_picture_and_the_heading_is_kept(
 def test_lighting_and_depth_do_not_show(lit):
     crop, mask = crop_of()
     assert np.abs(picture_of(lit(crop), mask).astype(int) - picture_of(crop, mask)).max() <= 1
+
+
+@pytest.mark.parametrize("length_px", [40, 100, 300])
+def test_no_part_of_the_worm_is_cut_off_at_any_size(length_px):
+    for curl_rad in range(8):
+        _, mask = crop_of(curl_rad=curl_rad, length_px=length_px)
+        ink = (GREY - upright(np.where(mask, 50, 200).astype(np.uint8), mask, length_px)[0]).sum()
+        assert ink == pytest.approx(64 * mask.sum() * (120 / length_px) ** 2, rel=0.005)
 
 
 def test_only_the_worm_is_kept():

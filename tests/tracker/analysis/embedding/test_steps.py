@@ -3,9 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-pytest.importorskip("torch")
-
-from tracker.analysis.embedding.steps import period_s, sequences, steps_of
+from tracker.analysis.embedding.inputs.steps import Poses, period_s, steps_of
 
 
 def turning(time_s):
@@ -20,7 +18,7 @@ def test_any_rate_gives_the_same_sequences_with_no_wrap(rate_hz):
     time_s = np.arange(0, 20, 1 / rate_hz)
     steps = steps_of(time_s, np.ones(len(time_s), bool), 0.5)
     frames = steps.frames
-    made = sequences(*turning(time_s[frames]), steps.among(frames), steps.windows(overlap=False))
+    made = Poses(*turning(time_s[frames]), steps.among(frames)).sequences(steps.windows(overlap=False))
     due_s = np.arange(36).reshape(3, 12) / 2
     assert made[..., 0] == pytest.approx(np.cos(due_s), abs=0.051)
     assert made[..., -1] - made[:, :1, -1] == pytest.approx(0.9 * (due_s - due_s[:, :1]), abs=0.1)

@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,11 +11,13 @@ pytest.importorskip("torch")
 import safetensors.torch
 import torch
 
-from drivers.errors import InputError, WormtrackError
+from drivers.errors import InputError
 from tests.tracker.analysis.embedding.drawing import damage_a_crop, write_recording
-from tracker.analysis.embedding import fitting, presets, stages, tensor_files
-from tracker.analysis.embedding.api import apply_embedding, train_embedding
-from tracker.analysis.embedding.model import KIND, load_model
+from tracker.analysis.embedding.api import train_embedding
+from tracker.analysis.embedding.networks import tensor_files
+from tracker.analysis.embedding.networks.model import model_from
+from tracker.analysis.embedding.networks.model_file import KIND, read_model
+from tracker.analysis.embedding.training import fitting, presets, stages, store
 
 
 def stop_at(*place):
@@ -27,9 +30,10 @@ def stop_at(*place):
 
 def test_a_training_that_is_stopped_at_each_stage_ends_the_same(model, tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "SAVE_EVERY_S", 0)
+    monkeypatch.setattr(store, "version", lambda _: "an earlier one")
     call = model.with_name("a.h5"), tmp_path / "model", "small", 4
     stops = (
-        ("Reading recordings", 0),
+        ("Reading frames", 0),
         ("Learning poses", 2),
         ("Encoding poses", 16),
         ("Learning behaviour", 3),
@@ -41,6 +45,7 @@ def test_a_training_that_is_stopped_at_each_stage_ends_the_same(model, tmp_path,
     (tmp_path / "model.unfinished" / "draft").write_bytes(b"as a kill leaves it")
     with pytest.raises(InputError, match="other recordings or options"):
         train_embedding(*call, seed=1)
+    monkeypatch.undo()
     heard, chance = [], torch.get_rng_state()
     train_embedding(*call, on_progress=lambda *news: heard.append(news))
     assert heard == [("Encoding poses", 16, 16), ("Learning behaviour", 4, 4)]
@@ -49,21 +54,30 @@ def test_a_training_that_is_stopped_at_each_stage_ends_the_same(model, tmp_path,
     assert torch.equal(torch.get_rng_state(), chance)
 
 
-def test_a_gpu_that_is_too_small_is_explained(model, tmp_path):
-    def on_progress(stage, done, total):
-        raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 1.00 GiB.")
+def test_a_file_that_windows_will_not_let_go_costs_neither_the_training_nor_the_model(
+    model, tmp_path, monkeypatch
+):
+    def refusing_once(act, name):
+        refusals = [PermissionError(13, "Access is denied")]
 
-    source = model.with_name("a.h5")
-    with pytest.raises(WormtrackError, match=r"CUDA out of memory\. --preset small.*CUDA_VISIBLE_DEVICES"):
-        train_embedding(source, tmp_path / "model", on_progress=on_progress)
-    with pytest.raises(WormtrackError, match=r"CUDA out of memory\. To use the CPU"):
-        apply_embedding(model, source, tmp_path / "out", on_progress=on_progress)
-    assert not list(tmp_path.iterdir())
+        def refusing(*paths, **options):
+            if paths[-1].name == name and refusals:
+                raise refusals.pop()
+            return act(*paths, **options)
+
+        return refusing
+
+    monkeypatch.setattr(fitting, "SAVE_EVERY_S", 0)
+    monkeypatch.setattr(Path, "replace", refusing_once(Path.replace, "pose.safetensors"))
+    monkeypatch.setattr(Path, "unlink", refusing_once(Path.unlink, "index.safetensors"))
+    out = train_embedding(model.with_name("a.h5"), tmp_path / "model", "small", 4).out
+    assert out.read_bytes() == model.read_bytes()
 
 
 def test_another_seed_gives_another_model(model, tmp_path):
     other = train_embedding(model.with_name("a.h5"), tmp_path / "model", "small", 4, seed=1).out
-    assert not torch.equal(load_model(other).behaviour.widen.weight, load_model(model).behaviour.widen.weight)
+    one, another = (read_model(path).weights["behaviour.widen.weight"] for path in (model, other))
+    assert not np.array_equal(one, another)
 
 
 def test_nothing_is_overwritten_or_trained_twice_at_once(model, tmp_path):
@@ -98,20 +112,20 @@ def test_mixed_rates_train_together_and_bad_files_are_named(tmp_path):
 
 def test_slow_recordings_set_the_model_s_time_step(tmp_path):
     train_embedding(write_recording(tmp_path / "a.h5", 12, 1), tmp_path / "model", "small", 1)
-    assert load_model(tmp_path / "model").facts.time_step_s == 1
+    assert read_model(tmp_path / "model").facts.time_step_s == 1
 
 
 def test_whole_animals_are_held_out(tmp_path, monkeypatch):
     for animal in range(5):
         for day, strain in enumerate(["N2", "n2 "]):
             write_recording(tmp_path / f"{animal}-{day}.h5", 6, strain=strain, worm_id=f"w{animal}")
-    seen, train_pose = set(), stages.train_pose
+    seen, learn_poses = set(), stages.Stages.learn_poses
 
-    def watched(model, store, rows, *rest):
-        seen.update(store.recording[rows])
-        train_pose(model, store, rows, *rest)
+    def watched(self, rows):
+        seen.update(self.store.recording[rows])
+        learn_poses(self, rows)
 
-    monkeypatch.setattr(stages, "train_pose", watched)
+    monkeypatch.setattr(stages.Stages, "learn_poses", watched)
     done = train_embedding(tmp_path, tmp_path / "model", "small", 1)
     [(_, worm_id)] = done.held_out
     assert set(range(10)) - seen == {2 * int(worm_id[1]), 2 * int(worm_id[1]) + 1}
@@ -129,7 +143,7 @@ def test_frames_and_steps_are_bounded_however_much_there_is(tmp_path, monkeypatc
     train_embedding(
         source, tmp_path / "model", "small", on_progress=lambda stage, _, n: totals.update({stage: n})
     )
-    assert list(totals.values()) == [1, 2, 60, 2]
+    assert list(totals.values()) == [40, 60, 2, 60, 2]
 
 
 @pytest.mark.parametrize(
@@ -141,6 +155,7 @@ def test_frames_and_steps_are_bounded_however_much_there_is(tmp_path, monkeypatc
         ({"epochs": 0}, "--epochs must"),
         ({"preset": "huge"}, "no preset"),
         ({"seed": -1}, "--seed must"),
+        ({"jobs": 0}, "--jobs must"),
     ],
 )
 def test_what_cannot_be_trained_is_refused_and_leaves_nothing(tmp_path, options, message):
@@ -153,7 +168,7 @@ def test_what_cannot_be_trained_is_refused_and_leaves_nothing(tmp_path, options,
 def test_a_model_that_is_damaged_foreign_or_too_new_is_named_as_such(model, tmp_path):
     whole, weights = model.read_bytes(), {"weight": torch.zeros(3)}
     tensor_files.write_tensors(
-        tmp_path / "other networks", KIND, weights, load_model(model).facts.model_dump()
+        tmp_path / "other networks", KIND, {"weight": np.zeros(3)}, read_model(model).facts.model_dump()
     )
     torch.save(weights, tmp_path / "pickle")
     newer = {"wormtrack": json.dumps({"kind": KIND, "version": 2})}
@@ -171,4 +186,4 @@ def test_a_model_that_is_damaged_foreign_or_too_new_is_named_as_such(model, tmp_
     for number, (content, message) in enumerate(cases):
         (tmp_path / str(number)).write_bytes(content)
         with pytest.raises(InputError, match=message):
-            load_model(tmp_path / str(number))
+            model_from(read_model(tmp_path / str(number)))

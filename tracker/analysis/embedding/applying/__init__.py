@@ -1,0 +1,1 @@
+"""`wormtrack embed apply`. It starts in apply.py."""

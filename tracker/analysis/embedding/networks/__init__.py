@@ -1,0 +1,1 @@
+"""The pose and behaviour networks, the file that holds them, and the device that runs them."""

@@ -1,0 +1,1 @@
+"""`wormtrack embed train`. It starts in train.py."""
