@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -71,15 +72,8 @@ from gui.window import Window
 for folder in ("user_config_path", "user_documents_path", "user_log_path"):
     setattr(platformdirs, folder, lambda *names, **options: pathlib.Path.cwd())
 
-def drawn(window, event):
-    print(flush=True)
-    Window.paintEvent = lambda window, event: None
-
-def pictured(view, *arguments):
-    print(flush=True)
-    view.window().closed.emit()
-
-Window.paintEvent, PictureView._draw_scale_bar = drawn, pictured
+Window.paintEvent = lambda *_: print("window", flush=True)
+PictureView._draw_scale_bar = lambda view, *_: (print("picture", flush=True), view.window().closed.emit())
 sys.argv[1:] = ["--sim"]
 main()
 """
@@ -114,8 +108,8 @@ class TirelessCamera(Camera):
         return Frame(image, number, self._clock.now())
 
 
-def tireless_devices(rig):
-    devices = rig_devices(rig)
+def tireless_devices(rig, port):
+    devices = rig_devices(rig, port=port)
     devices.camera, devices.true_centroid_um = TirelessCamera(devices.camera, devices.clock), None
     return devices
 
@@ -256,14 +250,17 @@ def scrub(folder):
     report("Scrubbing 24 hours against 5 minutes", measured, "≤ 2×", long_s <= 2 * short_s)
 
 
-def script_times_s(script, folder, lines=1):
-    """From the start of a new process to each line that it prints."""
-    start_s = time.perf_counter()
+def script_times_s(
+    script,
+    folder,
+):
+    """From the start of a new process to the first time that it prints each line."""
+    start_s, times_s = time.perf_counter(), {}
     with subprocess.Popen([sys.executable, "-c", script], cwd=folder, stdout=subprocess.PIPE) as process:
-        times_s = [time.perf_counter() - start_s for _ in range(lines) if process.stdout.readline()]
-        process.communicate()
-    assert (process.returncode, len(times_s)) == (0, lines)
-    return times_s
+        for line in process.stdout:
+            times_s.setdefault(line, time.perf_counter() - start_s)
+    assert process.returncode == 0
+    return list(times_s.values())
 
 
 def script_s(script, folder):
@@ -302,10 +299,9 @@ def report_wait(what, waited, api_s):
 
 
 def start(folder):
-    scripts = (BARE_WINDOW, 1), (OUR_WINDOW, 2), (FIRST_PICTURE, 1)
+    scripts = BARE_WINDOW, OUR_WINDOW, FIRST_PICTURE
     rounds = [
-        [time_s for script, lines in scripts for time_s in script_times_s(script, folder, lines)]
-        for _ in range(STARTS)
+        [time_s for script in scripts for time_s in script_times_s(script, folder)] for _ in range(STARTS)
     ]
     bare_s, drawn_s, picture_s, script_s = np.median(rounds, axis=0)
     for what, ours_s, theirs_s, most in (
@@ -400,7 +396,7 @@ def review(folder, frames):
         for to in ("csv", "wcon"):
             out = path.with_suffix(f".{to}")
             waited = window_s(
-                user, lambda: page.exporter.export(path, out, to=to), page.exporter.start.isVisible
+                user, partial(page.exporter.export, path, out, to=to), page.exporter.start.isVisible
             )
             out.unlink()
             theirs_s = script_s(f"tracker.export({path.name!r}, {out.name!r}, to={to!r})", folder)
