@@ -76,8 +76,10 @@ class Faults:
 
     def struck(self, kind: FaultKind, time_s: float | None = None) -> int:
         """How many such faults have begun, for those that happen once or never end."""
+        if kind not in self._spans_s:
+            return 0
         at_s = self._clock.now() if time_s is None else time_s
-        return sum(start_s <= at_s for start_s, _ in self._spans_s.get(kind, ()))
+        return sum(start_s <= at_s for start_s, _ in self._spans_s[kind])
 
     def starts_s(self, kind: FaultKind) -> list[float]:
         """When such faults begin, on the clock."""

@@ -1,13 +1,14 @@
 """What the simulated worm looks like."""
 
 import math
+from functools import cache
 
 import cv2
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from drivers.camera import Image
+from hardware_sim.camera.compiling import compiled
 
 EDGE_PX = 2.0  # how soft the optics make the outline
 ALONG, ACROSS = 192, 17  # the size of the texture
@@ -32,43 +33,69 @@ class Body:
 
     def draw(self, image: Image, midline_px: NDArray[np.complex128]) -> tuple[complex, bool]:
         """Darken the image. Returns the whole silhouette's centroid, and whether all of it is in view."""
-        radii_px = np.interp(np.linspace(0, 1, len(midline_px)), *OUTLINE) * self._width_px / 2
-        x_px, y_px = midline_px.real.copy(), midline_px.imag.copy()
-        centroid_px = complex(*_paint(image, x_px, y_px, radii_px, self._darkness))
-        in_view = all(
-            (centres - radii_px).min() >= -0.5 and (centres + radii_px).max() <= size - 0.5
-            for centres, size in ((x_px, image.shape[1]), (y_px, image.shape[0]))
-        )
+        radii_px = _outline(len(midline_px)) * (self._width_px / 2)
+        xy_px = np.array([midline_px.real, midline_px.imag])
+        low_px, high_px = (xy_px - radii_px).min(1).tolist(), (xy_px + radii_px).max(1).tolist()
+        left, top = (math.floor(px - EDGE_PX) for px in low_px)
+        right, bottom = (math.ceil(px + EDGE_PX) for px in high_px)
+        depths_px = np.zeros((bottom - top + 1, right - left + 1), np.float32)
+        shades = np.empty_like(depths_px)
+        _lay_out(xy_px[0] - left, xy_px[1] - top, radii_px + EDGE_PX / 2, self._darkness, depths_px, shades)
+        centroid_px = complex(*_darken(image, left, top, depths_px, shades))
+        height_px, width_px = image.shape
+        in_view = min(low_px) >= -0.5 and high_px[0] <= width_px - 0.5 and high_px[1] <= height_px - 0.5
         return centroid_px, in_view
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)  # type: ignore[untyped-decorator]
-def _paint(image: Image, xs: Image, ys: Image, radii: Image, darkness: Image) -> tuple[float, float]:
-    """Each pixel takes its look from the segment that it lies deepest in."""
-    reach = radii.max() + EDGE_PX
-    left, top = math.floor(xs.min() - reach), math.floor(ys.min() - reach)
-    shape = math.ceil(ys.max() + reach) - top + 1, math.ceil(xs.max() + reach) - left + 1
-    depths, shades = np.zeros(shape, np.float32), np.empty(shape, np.float32)
-    for i in range(len(xs) - 1):
-        x, y, dx, dy = xs[i] - left, ys[i] - top, xs[i + 1] - xs[i], ys[i + 1] - ys[i]
-        margin, per_length2 = max(radii[i], radii[i + 1]) + EDGE_PX / 2, 1 / (dx * dx + dy * dy)
-        for row in range(int(min(y, y + dy) - margin), int(max(y, y + dy) + margin) + 1):
-            for column in range(int(min(x, x + dx) - margin), int(max(x, x + dx) + margin) + 1):
-                share = min(max(((column - x) * dx + (row - y) * dy) * per_length2, 0.0), 1.0)
-                off_x, off_y = column - x - share * dx, row - y - share * dy
-                outer = radii[i] + share * (radii[i + 1] - radii[i]) + EDGE_PX / 2
+@cache
+def _outline(points: int) -> Image:
+    return np.interp(np.linspace(0, 1, points), *OUTLINE)
+
+
+@compiled
+def _lay_out(xs: Image, ys: Image, radii: Image, darkness: Image, depths: Image, shades: Image) -> None:
+    """Each pixel takes its shade from the segment that it lies deepest in."""
+    last = len(xs) - 1
+    for i in range(last):
+        x, y, radius = xs[i], ys[i], radii[i]
+        dx, dy, growth = xs[i + 1] - x, ys[i + 1] - y, radii[i + 1] - radius
+        per_length2 = 1 / (dx * dx + dy * dy)
+        left, right = min(x - radius, x + dx - radii[i + 1]), max(x + radius, x + dx + radii[i + 1])
+        top, bottom = min(y - radius, y + dy - radii[i + 1]), max(y + radius, y + dy + radii[i + 1])
+        # Pixels beside the neighbouring segments are left to those, bar a sliver where the body tapers.
+        before, after = max(i - 1, 0), min(i + 2, last)
+        back_x, back_y, back_sliver = xs[before] - x, ys[before] - y, 2 * radius * (radius - radii[before])
+        on_x, on_y = xs[after] - xs[i + 1], ys[after] - ys[i + 1]
+        on_sliver = 2 * radii[i + 1] * (radii[i + 1] - radii[after])
+        for row in range(int(top) + 1, int(bottom) + 1):
+            for column in range(int(left) + 1, int(right) + 1):
+                off_x, off_y = column - x, row - y
+                share = (off_x * dx + off_y * dy) * per_length2
+                if share < 0 and off_x * back_x + off_y * back_y > back_sliver:
+                    continue
+                if share > 1 and (off_x - dx) * on_x + (off_y - dy) * on_y > on_sliver:
+                    continue
+                share = 0.0 if share < 0 else 1.0 if share > 1 else share
+                off_x, off_y, outer = off_x - share * dx, off_y - share * dy, radius + share * growth
                 distance = math.sqrt(off_x * off_x + off_y * off_y)
                 if outer - distance > depths[row, column]:
                     depths[row, column] = outer - distance
                     side = math.copysign(distance / outer, off_x * dy - off_y * dx)
-                    along = int((i + share) / (len(xs) - 1) * (ALONG - 1) + 0.5)
+                    along = int((i + share) / last * (ALONG - 1) + 0.5)
                     shades[row, column] = darkness[along, int((side + 1) / 2 * (ACROSS - 1) + 0.5)]
+
+
+@compiled
+def _darken(image: Image, left: int, top: int, depths: Image, shades: Image) -> tuple[float, float]:
+    """Returns the centroid, which counts what is outside the image too."""
     area = sum_x = sum_y = 0.0
-    for row in range(shape[0]):
-        for column in range(shape[1]):
-            if depths[row, column] > 0:
-                cover = min(depths[row, column] / EDGE_PX, 1.0)
-                area, sum_x, sum_y = area + cover, sum_x + cover * column, sum_y + cover * row
-                if 0 <= row + top < image.shape[0] and 0 <= column + left < image.shape[1]:
-                    image[row + top, column + left] *= 1 - cover * shades[row, column]
-    return left + sum_x / area, top + sum_y / area
+    for row in range(depths.shape[0]):
+        for column in range(depths.shape[1]):
+            depth = depths[row, column]
+            if depth > 0:
+                cover = 1.0 if depth > EDGE_PX else depth / EDGE_PX
+                x, y = left + column, top + row
+                area, sum_x, sum_y = area + cover, sum_x + cover * x, sum_y + cover * y
+                if 0 <= y < image.shape[0] and 0 <= x < image.shape[1]:
+                    image[y, x] *= 1 - cover * shades[row, column]
+    return sum_x / area, sum_y / area

@@ -1,9 +1,9 @@
 """The agar: grain, dust, eggs and the worm's tracks, in endless tiles of camera pixels."""
 
 import math
-from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from hardware_sim.settings import SimSettings
 
 TILE_PX = 256
 GRAIN_PX = 4 * TILE_PX  # the grain repeats at this distance
+BATCH_PX = 64
 AGAR_GREY = 185
 DUST_PER_MM2, EGGS_PER_MM2 = 5, 0.25
 # A groove is bright along its floor and dark along its walls; from outside (0) to the middle (255).
@@ -31,7 +32,7 @@ class Tile:
 class Plate:
     def __init__(self, settings: SimSettings, groove_radius_px: float) -> None:
         self._settings = settings
-        self._tiles: OrderedDict[tuple[int, int], Tile] = OrderedDict()
+        self._tiles: dict[tuple[int, int], Tile] = {}
         # Tracks fade once their tile has been out of use for long, which keeps memory flat.
         self._most_tiles = 4 * (settings.width_px // TILE_PX + 3) * (settings.height_px // TILE_PX + 3)
         self._grain = _grain(settings)
@@ -48,32 +49,39 @@ class Plate:
         # As floats: rounding would make faint texture move in whole pixels.
         return cv2.getRectSubPix(whole, (width_px, height_px), centre, patchType=cv2.CV_32F)
 
-    def press_groove(self, point_px: complex) -> None:
-        reach = len(self._stamp) // 2
-        corner = round(point_px.real) - reach, round(point_px.imag) - reach
-        for tile, in_tile, in_stamp in self._overlaps(*corner, *self._stamp.shape):
-            groove = np.maximum(tile.groove[in_tile], self._stamp[in_stamp], out=tile.groove[in_tile])
-            tile.image[in_tile] = tile.agar[in_tile] * GROOVE_LIGHT[groove] + 0.5
+    def press_grooves(self, points_px: Iterable[complex]) -> None:
+        """Points that lie together are pressed at once."""
+        size = len(self._stamp)
+        corners = ((round(point.real) - size // 2, round(point.imag) - size // 2) for point in points_px)
+        for _, together in groupby(corners, lambda corner: (corner[0] // BATCH_PX, corner[1] // BATCH_PX)):
+            xs, ys = zip(*together, strict=True)
+            left, top = min(xs), min(ys)
+            pressed = np.zeros((max(ys) - top + size, max(xs) - left + size), np.uint8)
+            for x, y in zip(xs, ys, strict=True):
+                under = pressed[y - top : y - top + size, x - left : x - left + size]
+                np.maximum(under, self._stamp, out=under)
+            for tile, in_tile, in_pressed in self._overlaps(left, top, *pressed.shape):
+                groove = np.maximum(tile.groove[in_tile], pressed[in_pressed], out=tile.groove[in_tile])
+                tile.image[in_tile] = tile.agar[in_tile] * GROOVE_LIGHT.take(groove) + 0.5
 
     def _overlaps(
         self, left: int, top: int, height: int, width: int
     ) -> Iterator[tuple[Tile, Window, Window]]:
+        columns = list(_spans(left, width))
         for row, rows_in_tile, rows_in_area in _spans(top, height):
-            for column, columns_in_tile, columns_in_area in _spans(left, width):
-                yield (
-                    self._tile(column, row),
-                    (rows_in_tile, columns_in_tile),
-                    (rows_in_area, columns_in_area),
-                )
+            for column, columns_in_tile, columns_in_area in columns:
+                tile = self._tile(column, row)
+                yield tile, (rows_in_tile, columns_in_tile), (rows_in_area, columns_in_area)
 
     def _tile(self, column: int, row: int) -> Tile:
-        if (column, row) not in self._tiles:
+        """Also makes it the last of the tiles, as the most recently used."""
+        if (tile := self._tiles.pop((column, row), None)) is None:
             agar = self._make_agar(column, row)
-            self._tiles[column, row] = Tile(agar, np.zeros_like(agar), agar.copy())
-            if len(self._tiles) > self._most_tiles:
-                self._tiles.popitem(last=False)
-        self._tiles.move_to_end((column, row))
-        return self._tiles[column, row]
+            tile = Tile(agar, np.zeros_like(agar), agar.copy())
+            if len(self._tiles) == self._most_tiles:
+                del self._tiles[next(iter(self._tiles))]
+        self._tiles[column, row] = tile
+        return tile
 
     def _make_agar(self, column: int, row: int) -> Image:
         rng = np.random.default_rng([self._settings.seed, column % 2**32, row % 2**32])

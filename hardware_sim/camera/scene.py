@@ -57,8 +57,8 @@ class Scene:
             distance_um = FURTHEST_PUT_UM * math.sqrt(self._rng.random())
             self.worm.shift(cmath.rect(distance_um, self._rng.uniform(0, math.tau)))
         midline_um = self.worm.midline_um(time_s - self._start_s)[::2]
-        while self.worm.trail:
-            self._plate.press_groove(self._to_px(self.worm.trail.popleft()))
+        self._plate.press_grooves(map(self._to_px, self.worm.trail))
+        self.worm.trail.clear()
 
         stage_um = (from_um + to_um) * 0.5
         corner_px = self._to_px(complex(stage_um)) - complex(width_px - 1, height_px - 1) / 2
