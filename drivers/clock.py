@@ -7,7 +7,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 class Clock(ABC):
@@ -57,8 +57,8 @@ class SystemClock(Clock):
 @dataclass(eq=False, slots=True)
 class _Waiter:
     wake_s: float
-    event: threading.Event | None = None
-    turn: threading.Lock = field(default_factory=threading.Lock)
+    event: threading.Event | None
+    turn: threading.Lock  # released when the thread may run
 
 
 class VirtualClock(Clock):
@@ -77,51 +77,59 @@ class VirtualClock(Clock):
 
     def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:
         if not event.is_set():
-            self._yield(_Waiter(self._now_s + max(timeout_s, 0), event))
+            self._yield(self._now_s + max(timeout_s, 0), event)
         return event.is_set()
 
     def sleep(self, duration_s: float) -> None:
-        self._yield(_Waiter(self._now_s + max(duration_s, 0)))
+        self._yield(self._now_s + max(duration_s, 0))
 
     def sleep_until(self, time_s: float) -> None:
-        self._yield(_Waiter(max(time_s, self._now_s)))  # exactly then, with no rounding
+        self._yield(max(time_s, self._now_s))  # exactly then, with no rounding
 
     def start_thread(self, name: str, work: Callable[[], None]) -> threading.Thread:
-        waiter = _Waiter(self._now_s)
-        waiter.turn.acquire()
-        self._waiters.append(waiter)
+        turn = self._queue(self._now_s)
 
         def run() -> None:
-            waiter.turn.acquire()
+            turn.acquire()
             try:
                 work()
             finally:
-                self._wake_next()
+                self._wake(*self._first_due())
 
         thread = threading.Thread(target=run, name=name, daemon=True)
         thread.start()
         return thread
 
-    def _yield(self, waiter: _Waiter) -> None:
-        if waiter.wake_s < min(map(self._due_s, self._waiters), default=math.inf):
-            self._now_s = waiter.wake_s  # nobody else is due before, so keep the turn
+    def _yield(self, wake_s: float, event: threading.Event | None = None) -> None:
+        first, due_s = self._first_due()
+        if wake_s < due_s:
+            self._now_s = wake_s  # nobody else is due before, so keep the turn
             return
-        waiter.turn.acquire()
-        self._waiters.append(waiter)
-        self._wake_next()
-        waiter.turn.acquire()
+        turn = self._queue(wake_s, event)
+        self._wake(first, due_s)
+        turn.acquire()
 
-    def _wake_next(self) -> None:
-        waiter = min(self._waiters, key=self._due_s)
-        due_s = self._due_s(waiter)
-        self._waiters.remove(waiter)
-        if due_s == math.inf:
+    def _queue(self, wake_s: float, event: threading.Event | None = None) -> threading.Lock:
+        turn = threading.Lock()
+        turn.acquire()
+        self._waiters.append(_Waiter(wake_s, event, turn))
+        return turn
+
+    def _first_due(self) -> tuple[_Waiter | None, float]:
+        """Of those due at once, the one that has waited longest."""
+        first, first_s = None, math.inf
+        for waiter in self._waiters:
+            due_s = self._now_s if waiter.event and waiter.event.is_set() else waiter.wake_s
+            if due_s < first_s:
+                first, first_s = waiter, due_s
+        return first, first_s
+
+    def _wake(self, waiter: _Waiter | None, time_s: float) -> None:
+        if waiter is None:
             raise RuntimeError("Every thread on this virtual clock is waiting for ever.")
-        self._now_s = due_s
+        self._waiters.remove(waiter)
+        self._now_s = time_s
         waiter.turn.release()
-
-    def _due_s(self, waiter: _Waiter) -> float:
-        return self._now_s if waiter.event and waiter.event.is_set() else waiter.wake_s
 
 
 class Worker:

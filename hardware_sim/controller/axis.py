@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hardware_sim.faults import FaultKind, Faults
 
@@ -10,8 +11,7 @@ REMEMBERED_MOVES = 1024  # frames show the past, by the camera's delay and buffe
 STRAY_SWITCH_SHARE = 0.004  # of the travel: how far ahead the limit-switch fault puts its switches
 
 
-@dataclass(frozen=True, slots=True)
-class Phase:
+class Phase(NamedTuple):
     """A stretch of constant acceleration, in steps and seconds."""
 
     start_s: float
@@ -38,12 +38,18 @@ class Move:
 
     def steps_at(self, time_s: float) -> float:
         time_s = min(time_s, self.end_s)
-        begun = [phase for phase in self.phases if phase.start_s <= time_s]
-        return self.direction * begun[-1].position_at(time_s) if begun else 0
+        phase = self._phase_at(time_s)
+        return self.direction * phase.position_at(time_s) if phase else 0
 
     def speed_at(self, time_s: float) -> float:
-        phase = [phase for phase in self.phases if phase.start_s <= time_s][-1]
-        return phase.speed + phase.acceleration * (time_s - phase.start_s)
+        phase = self._phase_at(time_s)
+        return phase.speed + phase.acceleration * (time_s - phase.start_s) if phase else 0
+
+    def _phase_at(self, time_s: float) -> Phase | None:
+        for phase in reversed(self.phases):
+            if phase.start_s <= time_s:
+                return phase
+        return None
 
 
 class Axis:
@@ -122,6 +128,8 @@ class Axis:
         return self._screw_and_table(time_s)[0]
 
     def _screw_and_table(self, time_s: float) -> tuple[float, float]:
-        move = next((move for move in reversed(self._moves) if move.start_s <= time_s), self._moves[0])
+        for move in reversed(self._moves):
+            if move.start_s <= time_s:
+                break
         screw = move.screw + (0 if move.stalled else move.steps_at(time_s))
         return screw, min(max(move.table, screw - self._play), screw + self._play)

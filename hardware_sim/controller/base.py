@@ -67,29 +67,28 @@ class Controller(ABC):
     def read(self, time_s: float) -> tuple[bytes, float]:
         """The bytes that have reached the host by a time, and the earliest time that more could."""
         with self._lock:
-            self._advance(time_s)
-            data = b""
+            next_s, data = self._advance(time_s), b""
             while self._leaving and self._leaving[0][0] <= time_s:
                 data += self._leaving.popleft()[1]
-            return data, min(self._next_event_s(), self._leaving[0][0] if self._leaving else math.inf)
+            return data, min(next_s, self._leaving[0][0]) if self._leaving else next_s
 
     def table_um_at(self, time_s: float) -> Vector:
         with self._lock:
             self._advance(time_s)
-            return Vector(*(axis.table_at(time_s) * self._um_per_step for axis in self.axes))
+            x, y = self.axes
+            return Vector(x.table_at(time_s) * self._um_per_step, y.table_at(time_s) * self._um_per_step)
 
-    def _next_event_s(self) -> float:
-        return min(
-            self._arriving[0][0] if self._arriving else math.inf,
-            self._restarts_s[0] if self._restarts_s else math.inf,
-            self._next_work_s(),
-        )
-
-    def _advance(self, time_s: float) -> None:
-        while (event_s := self._next_event_s()) <= time_s:
-            if self._next_work_s() == event_s:
+    def _advance(self, time_s: float) -> float:
+        """Do all that is due by a time. Returns when the next thing is."""
+        while True:
+            work_s = self._next_work_s()
+            restart_s = self._restarts_s[0] if self._restarts_s else math.inf
+            event_s = min(work_s, restart_s, self._arriving[0][0] if self._arriving else math.inf)
+            if event_s > time_s:
+                return event_s
+            if event_s == work_s:
                 self._work(event_s)
-            elif self._restarts_s and self._restarts_s[0] == event_s:
+            elif event_s == restart_s:
                 self._restart(self._restarts_s.popleft())
             else:
                 self._receive(*self._arriving.popleft())

@@ -35,7 +35,8 @@ class XController(Controller):
         min(self.indexers.values(), key=lambda unit: unit.next_event_s).finish_move()
 
     def _receive(self, time_s: float, word: bytes) -> None:
-        if any(time_s < unit.awake_s for unit in self.indexers.values()):
+        x, y = self.indexers.values()
+        if time_s < max(x.awake_s, y.awake_s):
             return
         if self.echo:
             self._send(time_s - (len(word) - 1) * self._byte_s, word)  # byte by byte, as they came in

@@ -8,7 +8,7 @@ from hardware_sim.controller.axis import Axis
 
 BUFFER_BYTES = 512
 RESTART_S = 1
-FIRMWARE = "92-016678-01E"
+FIXED_REPORTS = {"RV": "92-016678-01E", "CR": ""}
 IMMEDIATE = {"E", "F", "S", "K", "Z", "R", "RA", "W3", "BS"}
 ENDLESS_STEPS = 2**31
 RANGES = {"A": (0.01, 999), "V": (0.01, 50), "MR": (200, 50_800)}
@@ -84,9 +84,12 @@ class Indexer:
                 self._report(time_s, str(self._free_bytes()))
 
     def _obey(self, time_s: float, name: str, value: str) -> None:
-        reports = {"PR": f"{self._position:+011d}", "RC": "@B"[self._homing_failed], "RV": FIRMWARE, "CR": ""}
-        if name in reports:
-            self._report(time_s, reports[name])
+        if name == "PR":
+            self._report(time_s, f"{self._position:+011d}")
+        elif name == "RC":
+            self._report(time_s, "@B"[self._homing_failed])
+        elif name in FIXED_REPORTS:
+            self._report(time_s, FIXED_REPORTS[name])
         elif name in RANGES and not value:
             self._report(time_s, f"{name}{self.settings[name]:.{0 if name == 'MR' else 2}f}")
         elif name == "G":
