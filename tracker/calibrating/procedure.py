@@ -34,6 +34,7 @@ MOST_SMEAR = 0.02  # of the frame's shorter side
 USUAL_MOVES = 20
 AVERAGED_FRAMES = 4
 FRAMES_IN_MOTION = 4
+ARRIVED_PX = 0.5  # this near the end of a move, later frames tell nothing more
 
 
 @dataclass(frozen=True)
@@ -152,11 +153,14 @@ class _Trial:
             self._clock.sleep(attempt * 0.013)  # so that a slow camera does not always miss the move
             self.go(Vector(side * span_um, arm_um / 2))
             frames = self._frames_until_still()
+            end_x_um = self._place_um.x + (side < 0) * geometry.backlash_um[0]
             for frame in frames[:: math.ceil(len(frames) / 20)]:
                 if shift_px := reference.shift_px(View(frame.image)):
                     x_um = -geometry.to_um(shift_px).x
                     seen_x_um.append((frame.time_s - self._camera.info.exposure_s / 2, reference_x_um + x_um))
                     in_motion += abs(x_um) < 0.8 * span_um - geometry.backlash_um[0]
+                    if abs(x_um - end_x_um) < ARRIVED_PX * geometry.um_per_px:
+                        break
             if in_motion >= FRAMES_IN_MOTION:
                 return fit_delay_s(path, seen_x_um, self._camera.info.exposure_s)
         raise CalibrationError(

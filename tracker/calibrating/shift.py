@@ -1,6 +1,7 @@
 """How far the plate's texture has moved between two frames."""
 
 import math
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -24,18 +25,17 @@ class View:
         self._shrink = max(min(image.shape) // side_px, 1)
         grey = _shrunk(image.astype(np.float32), self._shrink)
         detail = cv2.GaussianBlur(grey, (0, 0), 1.4) - cv2.blur(grey, (13, 13))
-        energy = np.abs(cv2.blur(detail * detail, (21, 21)))
-        self._usual_energy = float(10 * np.median(energy[::8, ::8]) + 0.01)
+        energy = cv2.blur(detail * detail, (21, 21))
+        self._usual_energy = 10 * _typical(energy) + 0.01
         self._fine: Image = detail / np.sqrt(energy + self._usual_energy)
         if without:
             x, y, width, height = (px // self._shrink for px in without)
             self._fine[y : y + height, x : x + width] = 0
-        self._coarse = _shrunk(self._fine, 2)
         self.saw_rivals = False
 
     def shift_px(self, later: "View") -> Vector | None:
         """None where there is no single clear match."""
-        rough_px = self._match(later._coarse)
+        rough_px = self._match(later)
         return rough_px and _refined(self._fine, later._fine, rough_px * 2) * self._shrink
 
     def agreement(self, later: "View", shift_px: Vector) -> float:
@@ -46,12 +46,26 @@ class View:
         after = later._fine[max(dy, 0) : height - max(-dy, 0), max(dx, 0) : width - max(-dx, 0)]
         return float((before * after).mean()) * math.sqrt(self._usual_energy * later._usual_energy)
 
-    def _match(self, later: Image) -> Vector | None:
+    @cached_property
+    def _coarse(self) -> Image:
+        return _shrunk(self._fine, 2)
+
+    @cached_property
+    def _spectrum(self) -> Image:
+        """Of the coarse texture at unit contrast, with room for any shift within reach."""
+        height, width = shape = self._coarse.shape
+        padded = np.zeros([cv2.getOptimalDFTSize(size + _reach(shape)) for size in shape], np.float32)
+        padded[:height, :width] = self._coarse / (self._coarse.std() + 1e-3)
+        return cv2.dft(padded, nonzeroRows=height)
+
+    def _match(self, later: "View") -> Vector | None:
         """Dust on the sensor matches itself in place, so shifts near zero are left out."""
-        reach = math.ceil(REACH * min(later.shape))
-        sums = cv2.matchTemplate(np.pad(later, reach), self._coarse, cv2.TM_CCORR)
-        overlaps = np.outer(*(size - np.abs(np.arange(-reach, reach + 1)) for size in later.shape))
-        scores = (sums / overlaps / (later.std() * self._coarse.std() + 1e-6)).astype(np.float32)
+        reach = _reach(self._coarse.shape)
+        product = cv2.mulSpectrums(later._spectrum, self._spectrum, 0, conjB=True)
+        sums = cv2.idft(product, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
+        shifts = np.arange(-reach, reach + 1)
+        overlaps = np.outer(*((size - abs(shifts)).astype(np.float32) for size in self._coarse.shape))
+        scores = sums[shifts].take(shifts, axis=1) / overlaps
         others = cv2.circle(scores.copy(), (reach, reach), PEAK_RADIUS_PX, -1, cv2.FILLED)
         _, best, _, (column, row) = cv2.minMaxLoc(others)
         around = scores[row - 1 : row + 2, column - 1 : column + 2]
@@ -75,21 +89,18 @@ def _refined(earlier: Image, later: Image, rough_px: Vector) -> Vector:
     around = later[top + dy - 2 : top + dy + height + 2, left + dx - 2 : left + dx + width + 2]
     misfit = cv2.blur(np.square(before - around[2:-2, 2:-2]), (BLOCK_PX, BLOCK_PX))
     # Where specks are sparse the usual misfit is that of empty background, which no speck would meet.
-    allowed = np.maximum(
-        4 * np.median(misfit[::8, ::8]), 0.25 * cv2.blur(before * before, (BLOCK_PX, BLOCK_PX))
-    )
-    is_still = cv2.erode((misfit <= allowed).astype(np.uint8), np.ones((9, 9)))
-    misfits = np.array(
-        [
-            [
-                cv2.norm(before, around[y : y + height, x : x + width], cv2.NORM_L2SQR, is_still)
-                for x in range(5)
-            ]
-            for y in range(5)
-        ]
-    )
-    row, column = np.unravel_index(misfits[1:-1, 1:-1].argmin(), (3, 3))
-    near = misfits[row : row + 3, column : column + 3]
+    allowed = np.maximum(4 * _typical(misfit), 0.25 * cv2.blur(before * before, (BLOCK_PX, BLOCK_PX)))
+    is_still = cv2.erode((misfit <= allowed).view(np.uint8), np.ones((9, 9)))
+
+    @cache
+    def misfit_at(y: int, x: int) -> float:
+        return cv2.norm(before, around[y : y + height, x : x + width], cv2.NORM_L2SQR, is_still)
+
+    def misfits_from(row: int, column: int) -> Image:
+        return np.array([[misfit_at(row + y, column + x) for x in range(3)] for y in range(3)])
+
+    row, column = divmod(int(misfits_from(1, 1).argmin()), 3)
+    near = misfits_from(row, column)
     slope = np.array([near[1, 2] - near[1, 0], near[2, 1] - near[0, 1]]) / 2
     twist = (near[2, 2] - near[2, 0] - near[0, 2] + near[0, 0]) / 4
     bend = [
@@ -97,7 +108,18 @@ def _refined(earlier: Image, later: Image, rough_px: Vector) -> Vector:
         [twist, near[2, 1] - 2 * near[1, 1] + near[0, 1]],
     ]
     fraction = np.linalg.lstsq(bend, -slope)[0].clip(-1, 1)
-    return Vector(dx + int(column) - 1, dy + int(row) - 1) + Vector(*fraction.tolist())
+    return Vector(dx + column - 1, dy + row - 1) + Vector(*fraction.tolist())
+
+
+def _reach(shape: tuple[int, ...]) -> int:
+    return math.ceil(REACH * min(shape))
+
+
+def _typical(smooth: Image) -> float:
+    """The median of a sample."""
+    sample = smooth[::8, ::8].flatten()
+    sample.partition(sample.size // 2)
+    return abs(float(sample[sample.size // 2]))
 
 
 def _shrunk(image: Image, factor: int) -> Image:
