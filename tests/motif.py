@@ -19,6 +19,11 @@ class Animal(NamedTuple):
 
 
 def animals():
+    """A list, since h5py holds its lock for as long as a loop over a group lasts."""
+    return list(_read())
+
+
+def _read():
     with h5py.File(DATA / "motif-5strains" / "postures.h5") as file:
         eigenworms = file["eigenworms"][:]
         for strain, worms in file["worms"].items():

@@ -15,7 +15,7 @@ def write_motif_wcon(folder, every=5):
     All get one length, and the duration of the shortest. Gap-filled frames are left out. The origin is
     null, since no position is known. Keeping `every` fifth frame (6 Hz) makes the files quick to read.
     """
-    cohort = list(animals())
+    cohort = animals()
     frames = np.arange(0, min(len(animal.angles_rad) for animal in cohort), every)
     paths = []
     for animal in cohort:
