@@ -18,7 +18,7 @@ from tests.motif import animals
 from tests.shared import DATA, SHARED
 from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.features.scoring import score_reversals, wt2_track
-from tests.tracker.analysis.features.tracks import rows
+from tests.tracker.analysis.features.tracks import crawling, rows
 from tracker.analysis.features.batch import measure_all
 from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
 from tracker.analysis.features.kinematics.eigenworms import built_in_eigenworms
@@ -92,6 +92,25 @@ def redundancy(folder):
     report("greatest correlation of two features", f"{closest:.6f}", "under 1", closest < 1 - 1e-9)
 
 
+def rates():
+    """True midlines of the same lives, so that only the rate differs."""
+    lives = [
+        crawling(np.arange(9000) / 30, seed, coils_per_min=1)[0]
+        for seed in range(FIRST_SEED, FIRST_SEED + 16)
+    ]
+
+    def table(rate_hz):
+        return pd.DataFrame(measure_track(rows(life, slice(None, None, 30 // rate_hz))) for life in lives)
+
+    usual = table(2)
+    for rate_hz in (1, 3, 5, 30):
+        shift = (table(rate_hz).mean() / usual.mean() - 1).abs().dropna()
+        measured = (
+            f"{(shift <= 0.05).sum()} of {len(shift)} within 5%; {shift.idxmax()} {shift.max():.0%} off"
+        )
+        report(f"mean features of 16 worms at {rate_hz} Hz against 2 Hz", measured, "none", True)
+
+
 def cpu_s(job):
     """Of child processes too."""
     before = sum(os.times()[2:4]) + time.process_time()
@@ -137,6 +156,7 @@ def main():
     if SHARED.is_dir():
         against_worm_tracker_2()
         basis()
+    rates()
     with tempfile.TemporaryDirectory() as folder:
         reversals(Path(folder))
         redundancy(Path(folder))

@@ -1,5 +1,6 @@
 """From the files and folders that a user names to the files to analyse."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,10 @@ def find_sources(paths: Paths, endings: tuple[str, ...] = RECORDING_ENDINGS) -> 
         [file for file, reason in reasons.items() if reason is None],
         {file: reason for file, reason in reasons.items() if reason is not None},
     )
+
+
+def stem_of(name: str) -> str:
+    return re.sub(r"(\.h5|\.wcon|\.json|\.zip)+$", "", name, flags=re.I)
 
 
 def is_other_hdf5(path: Path) -> bool:

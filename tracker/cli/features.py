@@ -29,7 +29,7 @@ def features(
         list[Path], typer.Argument(metavar="FILE_OR_FOLDER", help="Recordings, WCON files or folders.")
     ],
     out: Annotated[Path, option("FILE.csv", "The table. Name it again to resume or update it.", "--out")],
-    um_per_px: Annotated[float | None, option("UM", "The scale of files that have none.")] = None,
+    um_per_px: Annotated[float | None, option("UM", "The scale, where there is none or a wrong one.")] = None,
     mask: Annotated[Mask, option("auto|published", "How to outline the body. Default: auto.")] = Mask.AUTO,
     eigenworms: Annotated[Path | None, option("FILE", "Your own eigenworms, as CSV or .mat.")] = None,
     series: Annotated[Path | None, option("FOLDER", "Also write each worm's values frame by frame.")] = None,
@@ -67,18 +67,13 @@ def _tell(batch: "Batch") -> None:
         print(f"Left out {file}: {reason}.")
     for file in batch.without_worm:
         print(f"No worm was found in {file}, so its features are empty.")
-    for file in batch.followed:
-        print(f"A stage seems to have followed the worm in {file}, so its speeds on the plate are empty.")
-    for file in batch.with_other_animal:
-        print(f"{file} seems to show more than one animal. Only the one seen longest was measured.")
-    for file in batch.with_wrong_scale:
-        print(f"The calibration was wrong for {file}, so frames with no known scale were left out.")
+    for sentence, files in batch.doubts.items():
+        print(sentence.format(", ".join(map(str, files))))
     for file, failure in batch.failed.items():
         place = "" if file.name in failure.message else f"{file}: "
         print(f"Error: {place}{failure.message}", file=sys.stderr)
     if batch.reused:
         print(f"Kept the results for {counted(len(batch.reused), 'file')} from an earlier run.")
+    wrote = f"{counted(batch.rows, 'row')} to {batch.out}" if batch.rows else "no table"
     failures = f" {counted(len(batch.failed), 'file')} failed." if batch.failed else ""
-    print(
-        f"Wrote {counted(batch.rows, 'row')} to {batch.out}.{failures}" if batch.rows else "Wrote no table."
-    )
+    print(f"Wrote {wrote}.{failures}")

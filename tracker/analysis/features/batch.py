@@ -1,22 +1,22 @@
 """Measures many files into one table."""
 
-import math
 import re
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import joblib
 import pandas as pd
 
 from drivers.errors import InputError
-from tracker.analysis.features.batching.job import Failure, Result, Row, measure_file, whole_sources
+from tracker.analysis.features.batching.job import Failure, Result, Row, measure_file
+from tracker.analysis.features.batching.outcome import Batch
+from tracker.analysis.features.batching.repeats import exports_among, whole_sources
 from tracker.analysis.features.batching.resuming import Journal, key_of
-from tracker.analysis.features.batching.series_folder import SeriesFolder
-from tracker.analysis.features.kinematics.motion import gets_nowhere
+from tracker.analysis.features.batching.series_files import SeriesFolder
+from tracker.analysis.features.cleaning.quality import QUALITY
 from tracker.analysis.features.table import FEATURES
-from tracker.analysis.features.worms import QUALITY, WCON_ENDINGS, Options, is_wcon
+from tracker.analysis.features.worms import WCON_ENDINGS, Options
 from tracker.analysis.sources import RECORDING_ENDINGS, Paths, find_sources
 from tracker.analysis.spreading import spreading
 from tracker.analysis.tables.columns import DETAILS, QUALITY_PREFIX
@@ -24,24 +24,10 @@ from tracker.analysis.tables.writing import write_table
 from tracker.recording.drafts import drafts_in
 from tracker.recording.notes import corrections_of
 
+__all__ = ["Batch", "measure_all"]
+
 BYTES_PER_WORKER = 150_000_000  # less than this is measured before a new process has started
-PLATE_SPEED = "centroid_speed_over_2s_um_per_s_mean"
 COLUMNS = (*DETAILS, *(QUALITY_PREFIX + name for name in QUALITY), *FEATURES)
-
-
-@dataclass
-class Batch:
-    """What became of each file."""
-
-    out: Path
-    rows: int = 0  # with none, no table is written
-    reused: list[Path] = field(default_factory=list)  # done in an earlier run
-    without_worm: list[Path] = field(default_factory=list)  # its row has no features
-    followed: list[Path] = field(default_factory=list)  # perhaps by a stage, so it has no speeds
-    with_other_animal: list[Path] = field(default_factory=list)  # perhaps; those frames were left out
-    with_wrong_scale: list[Path] = field(default_factory=list)  # those frames were left out
-    left_out: dict[Path, str] = field(default_factory=dict)  # with the reason
-    failed: dict[Path, Failure] = field(default_factory=dict)
 
 
 def measure_all(
@@ -81,40 +67,38 @@ def measure_all(
         on_progress(len(batch.reused), len(files))
         results = stack.enter_context(closing(_results(todo, options, series_drafts, jobs, scheduler)))
         for done, result in enumerate(results, len(batch.reused) + 1):
-            failure = result.failure
+            file, failure = files[result.key], result.failure
             if not failure:
                 journal.add(result.key, result.rows)
-                failure = folder.take(result.key, series_drafts) if folder and series_drafts else None
-            if result.is_foreign and files[result.key] not in paths:
-                batch.left_out[files[result.key]] = "it is not a recording"
+                failure = _take_series(folder, result.key, series_drafts)
+            if result.is_foreign and file not in paths:
+                batch.left_out[file] = "it is not a recording"
             elif failure:
-                batch.failed[files[result.key]] = failure
+                batch.failed[file] = failure
             on_progress(done, len(files))
-    exports = _exports({file: journal.measured.get(key, []) for key, file in files.items()}, named=paths)
-    batch.left_out |= {file: f"it is an export of {recording}" for file, recording in exports.items()}
-    measured = {key: file for key, file in files.items() if key in journal.measured and file not in exports}
-    if rows := _rows({file: journal.measured[key] for key, file in measured.items()}, batch):
+    rows_by_file = {file: journal.measured[key] for key, file in files.items() if key in journal.measured}
+    for file, recording in exports_among(rows_by_file, sources.rejected).items():
+        if file in rows_by_file and file not in paths:
+            batch.left_out[file] = f"it is an export of {recording}"
+            del rows_by_file[file]
+    batch.take_note(rows_by_file)
+    if batch.rows:
         with drafts_in(batch.out.parent) as drafts:
-            write_table(pd.DataFrame(rows, columns=COLUMNS), drafts / batch.out.name)
+            write_table(_table(rows_by_file), drafts / batch.out.name)
             journal.check_replaceable(batch.out, named)  # it may have been edited meanwhile
-            _check_no_row_is_lost(journal, batch, set(measured.values()))
+            _check_no_row_is_lost(journal, batch, set(rows_by_file))
+            measured = {key: file for key, file in files.items() if file in rows_by_file}
             journal.publish(drafts / batch.out.name, batch.out, measured)
     return batch
 
 
-def _exports(rows_by_file: dict[Path, list[Row]], named: list[Path]) -> dict[Path, Path]:
-    """WCON files found beside the recordings they were made from, which would count a worm twice."""
-    takes = {
-        file: (rows[0].get("worm_id"), rows[0].get("start_time"))
-        for file, rows in rows_by_file.items()
-        if len(rows) == 1
-    }
-    recordings = {take: file for file, take in takes.items() if not is_wcon(file)}
-    return {
-        file: recordings[take]
-        for file, take in takes.items()
-        if is_wcon(file) and take in recordings and file not in named
-    }
+def _take_series(folder: SeriesFolder | None, key: str, drafts: Path | None) -> Failure | None:
+    try:
+        if folder and drafts:
+            folder.take(key, drafts)
+    except InputError as error:
+        return Failure(str(error), is_bad_input=True)
+    return None
 
 
 def _check_no_row_is_lost(journal: Journal, batch: Batch, measured: set[Path]) -> None:
@@ -156,22 +140,13 @@ def _results(
         yield from joblib.Parallel(return_as="generator_unordered", batch_size=1)(calls)
 
 
-def _rows(rows_by_file: dict[Path, list[Row]], batch: Batch) -> list[Row]:
-    table = []
-    for file, rows in rows_by_file.items():
-        if not rows:
-            batch.left_out[file] = "it holds no worm"
-        elif not any(row.get("quality_found_share", 0) > 0 for row in rows):
-            batch.without_worm.append(file)
-        if any(gets_nowhere(row["quality_traction"]) and math.isnan(row[PLATE_SPEED]) for row in rows):
-            batch.followed.append(file)
-        if any(row.get("quality_maybe_other_animal_share", 0) > 0 for row in rows):
-            batch.with_other_animal.append(file)
-        if any(row.get("quality_wrong_scale_share", 0) > 0 for row in rows):
-            batch.with_wrong_scale.append(file)
-        table += [row | {"file": str(file), "day": _day(row.get("start_time", ""))} for row in rows]
-    batch.rows = len(table)
-    return table
+def _table(rows_by_file: dict[Path, list[Row]]) -> pd.DataFrame:
+    rows = [
+        row | {"file": str(file), "day": _day(row.get("start_time", ""))}
+        for file, its_rows in rows_by_file.items()
+        for row in its_rows
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _day(start_time: str) -> str:

@@ -1,4 +1,4 @@
-"""From one file to its worms, their series and their features."""
+"""From one file to its worms, each with only what can be trusted."""
 
 import math
 from collections.abc import Callable
@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from drivers.errors import InputError
 from tracker.analysis.features.cleaning.animals import shows_other_animal, without_frames
 from tracker.analysis.features.cleaning.heads import traction_of, with_heads_inferred
 from tracker.analysis.features.cleaning.places import is_held_in_view, is_pinned, without_places
+from tracker.analysis.features.cleaning.quality import Quality, quality_of
 from tracker.analysis.features.cleaning.scales import with_scale_mended
 from tracker.analysis.features.kinematics.eigenworm_file import read_eigenworms
 from tracker.analysis.features.kinematics.motion import gets_nowhere
@@ -21,12 +20,6 @@ from tracker.recording.reader import Recording, open_recording
 
 WCON_ENDINGS = (".wcon", ".wcon.zip")
 MASKS = ("auto", "published")
-
-Quality = dict[str, float]
-QUALITY = (
-    *("frames", "duration_s", "found_share", "midline_share", "head_share", "confidence", "traction"),
-    *("complete", "dropped_frames", "maybe_other_animal_share", "wrong_scale_share"),
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,10 @@ class Options:
 
 class Seen(NamedTuple):
     track: Track
-    quality: Quality  # what is unknown may be absent
+    quality: Quality
+
+    def without_places(self) -> "Seen":
+        return Seen(without_places(self.track), self.quality | {"place_share": 0})
 
 
 def is_wcon(path: Path) -> bool:
@@ -62,23 +58,26 @@ def worms_in(path: Path, options: Options) -> list[Seen]:
         return [worm_of(recording, options.mask, options.um_per_px)]
 
 
-def is_footage(recording: Recording) -> bool:
-    return not recording.metadata.get("rig", {}).get("camera")
-
-
 def _from_wcon(track: Track) -> Seen:
     track = with_heads_inferred(without_places(track) if is_pinned(track) else track)
-    quality = _quality(track) | {"traction": traction_of(track)}
-    return Seen(without_places(track) if is_held_in_view(track, quality["traction"]) else track, quality)
+    seen = Seen(track, quality_of(track) | {"traction": traction_of(track)})
+    return seen.without_places() if is_held_in_view(track, seen.quality["traction"]) else seen
 
 
 def worm_of(recording: Recording, mask: str = "auto", um_per_px: float | None = None) -> Seen:
+    seen = one_animal(recording, mask, um_per_px)
+    seen.quality["traction"] = traction_of(seen.track)
+    return seen.without_places() if seems_followed(recording, seen.track) else seen
+
+
+def seems_followed(recording: Recording, track: Track) -> bool:
+    """By a stage that left no record."""
+    return is_footage(recording) and gets_nowhere(traction_of(track))
+
+
+def is_footage(recording: Recording) -> bool:
     """A rig knows where its stage was, so a worm that slips there keeps its speeds. Footage does not."""
-    track, quality = one_animal(recording, mask, um_per_px)
-    if is_footage(recording):
-        quality["traction"] = traction_of(track)
-        track = without_places(track) if gets_nowhere(quality["traction"]) else track
-    return Seen(track, quality)
+    return not recording.metadata.get("rig", {}).get("camera")
 
 
 def one_animal(
@@ -93,7 +92,9 @@ def one_animal(
     track = track_of(recording, mask, um_per_px, on_progress)
     track, is_unscaled = with_scale_mended(track, recording, um_per_px)
     track = without_frames(track, is_unscaled)
-    is_other = shows_other_animal(track, recording.column("maybe_other_animal"))
+    is_other = shows_other_animal(
+        track, recording.column("maybe_other_animal"), recording.column("touches_other")
+    )
     track = with_heads_inferred(without_frames(track, is_other))
     summary = recording.summary()
     frames = summary.frames or math.nan
@@ -104,20 +105,7 @@ def one_animal(
         "maybe_other_animal_share": int(is_other.sum()) / frames,
         "wrong_scale_share": int(is_unscaled.sum()) / frames,
     }
-    return Seen(track, _quality(track) | recorded)
-
-
-def _quality(track: Track) -> Quality:
-    has_midline, frames = np.isfinite(track.midline_um).all(axis=1), len(track.time_s)
-    quality: Quality = {"frames": frames}
-    if frames:
-        quality["duration_s"] = float(np.ptp(track.time_s))
-        quality["found_share"] = float(np.mean(has_midline | np.isfinite(track.centroid_um)))
-        quality["midline_share"] = float(np.mean(has_midline))
-        quality["head_share"] = float(np.mean(has_midline & track.head_is_known))
-    if track.confidence is not None and has_midline.any():
-        quality["confidence"] = float(track.confidence[has_midline].mean())
-    return quality
+    return Seen(track, quality_of(track) | recorded)
 
 
 def load_track(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from drivers.errors import InputError
+from tracker.analysis.features.cleaning.scales import has_wrong_scale
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.track import check_scale
 from tracker.recording.reader import Recording, open_recording
@@ -18,7 +19,7 @@ class Format(NamedTuple):
     name: str
     suffix: str
     module: str  # which has `write(request)`, and is imported only when it is used
-    needs_scale: bool = False
+    needs_scale: bool = False  # as it holds places on the plate
 
 
 FORMATS = {
@@ -38,6 +39,7 @@ def export(
     um_per_px: float | None = None,
     speed: float = 1,
     midline: bool = False,
+    as_filmed: bool = False,
     on_progress: Callable[[float], object] = lambda share: None,
 ) -> Exported:
     """All that `wormtrack export` does. An error raised by `on_progress` ends it and leaves no file."""
@@ -48,16 +50,25 @@ def export(
         raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}.")
     if kind is not FORMATS["mp4"] and (speed != 1 or midline):
         raise InputError("--speed and --midline are only for --to mp4.")
+    if as_filmed and not kind.needs_scale:
+        raise InputError("--as-filmed is only for --to wcon and --to tierpsy.")
     with nullcontext(file) if isinstance(file, Recording) else open_recording(file) as recording:
-        notes = []
-        if calibration := recording.metadata["calibration"]:
-            if um_per_px not in (None, calibration["um_per_px"]):
-                notes.append(f"The recording's own scale was used: {calibration['um_per_px']:.5g} µm/px.")
-            um_per_px = calibration["um_per_px"]
-        if kind.needs_scale and um_per_px is None:
+        if kind.needs_scale and not (um_per_px or recording.metadata["calibration"]):
             raise InputError(f"{recording.path} has no scale, and this format needs one. Give --um-per-px.")
+        um_per_px, notes = _scale(recording, um_per_px)
         if not recording.complete:
             notes.append(f"The recording is not complete. Its ending: {recording.ending}.")
-        request = Request(recording, Path(out), um_per_px, speed, midline, on_progress)
+        request = Request(recording, Path(out), um_per_px, speed, midline, as_filmed, on_progress)
         exported: Exported = import_module(f"{__package__}.{kind.module}").write(request)
         return exported._replace(notes=(*exported.notes, *notes))
+
+
+def _scale(recording: Recording, given: float | None) -> tuple[float | None, list[str]]:
+    """The one to use, and what to say of it."""
+    if not (calibration := recording.metadata["calibration"]):
+        return given, []
+    if has_wrong_scale(recording):
+        advice = "" if given else " For wcon, tiff and mp4, give the right scale with --um-per-px."
+        return given, [f"The recorder found its calibration wrong, so what rests on it is left out.{advice}"]
+    own = calibration["um_per_px"]
+    return own, [] if given in (None, own) else [f"The recording's own scale was used: {own:.5g} µm/px."]

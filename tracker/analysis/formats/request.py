@@ -10,9 +10,10 @@ from tracker.recording.reader import Recording
 class Request(NamedTuple):
     recording: Recording
     out: Path
-    um_per_px: float | None  # the recording's own or else the user's
+    um_per_px: float | None  # the recording's own if it has a right one, or else the user's
     speed: float
     midline: bool
+    as_filmed: bool
     on_progress: Callable[[float], object]
 
 

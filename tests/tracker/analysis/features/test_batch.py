@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -95,6 +96,30 @@ def test_a_followed_worm_has_no_speeds_and_one_that_slips_keeps_them(worms, rate
     assert table["quality_traction"].tolist() == pytest.approx([0, 0.2], abs=0.05)
     speeds_um_per_s = table["centroid_speed_over_10s_um_per_s_mean"].tolist()
     assert speeds_um_per_s == pytest.approx([float("nan"), 26.5], rel=0.02, nan_ok=True)
+
+
+def test_the_user_is_told_why_features_are_empty(worms):
+    track = steady(3)
+    write_wcon(worms / "slow.wcon", steady(4, rate_hz=1.5))
+    write_wcon(worms / "headless.wcon", track, track, head="?")
+    write_wcon(worms / "pinned.wcon", moved(track, lambda points: (points.T - track.midline_um[:, 0]).T))
+    write_wcon(worms / "dot.wcon", replace(track, midline_um=track.midline_um[:, :1]))
+    *doubts, _ = features("worms", "--out", "t.csv").replace(str(Path("worms", "_"))[:-1], "").splitlines()
+    assert [line.partition(", so ")[0] for line in doubts] == [
+        "There is no midline in dot.wcon",
+        "The head is never known in headless.wcon",
+        "The worm's place is never known in pinned.wcon",
+        "The frame rate is too low in slow.wcon",
+    ]
+
+
+def test_a_rate_that_shifts_features_is_named_where_the_table_has_others(worms):
+    paths = [
+        write_wcon(worms / f"{rate_hz}Hz.wcon", steady(2, rate_hz=rate_hz)) for rate_hz in (3, 2.02, 4, 5)
+    ]
+    assert measure_all(paths[0], "t.csv").doubts == {}
+    assert list(measure_all(paths, "t.csv").doubts.values()) == [paths[:1]]
+    assert pd.read_csv("t.csv")["quality_rate_hz"].tolist() == pytest.approx([3, 2.02, 4, 5])
 
 
 def test_a_named_file_that_is_no_recording_is_an_error(worms):

@@ -77,6 +77,12 @@ def test_the_start_of_the_clock(at_2_hz):
     assert measure_track(later) == pytest.approx(measure_track(at_2_hz))
 
 
+def test_the_rounding_of_times(at_30_hz):
+    track = rows(at_30_hz, slice(0, 1800, 2))  # every other step falls midway between two frames
+    rounded = replace(track, time_s=track.time_s.round(6))
+    assert measure_track(rounded) == pytest.approx(measure_track(track), rel=1e-3, nan_ok=True)
+
+
 def test_recording_length():
     def life(minutes):
         time_s = np.arange(120 * minutes + 1) / 2

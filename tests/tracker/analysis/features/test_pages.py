@@ -4,9 +4,9 @@ import pandas as pd
 
 from tests.tracker.analysis.features.reference import PAGE, current_page
 from tests.tracker.analysis.features.tracks import steady, write_wcon
-from tracker.analysis.features.batching.series_file import series_table
+from tracker.analysis.features.batching.series_files import series_table
+from tracker.analysis.features.cleaning.quality import QUALITY
 from tracker.analysis.features.series import series_of
-from tracker.analysis.features.worms import QUALITY
 
 GUIDE = PAGE.with_name("measuring.md").read_text("utf-8")
 

@@ -1,5 +1,7 @@
 """From pictures to features."""
 
+import json
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -11,16 +13,18 @@ from tests.tracker.analysis.features.tracks import steady
 from tracker.analysis.features.batch import measure_all
 from tracker.analysis.features.table import FEATURES
 from tracker.analysis.features.worms import features_of
+from tracker.recording.rejection import reject
 
 
-def filmed(folder, um_per_px, turn=1, has_worm=True):
+def filmed(folder, um_per_px, turn=1, has_worm=True, is_followed=False):
     """A recording with no scale, of a worm with a pale blunt head."""
     folder.mkdir()
     noise = np.random.default_rng(0)
-    for number, midline_um in enumerate(steady(6, 150).midline_um):
+    for number, midline_um in enumerate(steady(7 if is_followed else 6, 150).midline_um):
         size_px = round(2000 / um_per_px)
         image = np.full((size_px, size_px), 200, np.uint8)
-        points = ((midline_um - 800) * turn + 1000 + 1000j) / um_per_px * 16
+        middle_um = midline_um.mean() if is_followed else 800
+        points = ((midline_um - middle_um) * turn + 1000 + 1000j) / um_per_px * 16
         for point in range(48 * has_worm):
             ends = [(round(end.real), round(end.imag)) for end in points[point : point + 2]]
             cv2.line(image, *ends, 110 if point < 8 else 70, round(64 / um_per_px), cv2.LINE_AA, 4)
@@ -59,3 +63,22 @@ def test_an_export_beside_its_recording_is_not_a_second_worm(tmp_path):
     batch = measure_all(tmp_path, tmp_path / "t.csv")
     assert (batch.rows, batch.left_out) == (1, {export: f"it is an export of {recording}"})
     assert measure_all([recording, export], tmp_path / "both.csv").rows == 2
+    reject(recording, "hurt")
+    assert measure_all(tmp_path, tmp_path / "none.csv").rows == 0
+
+
+def test_places_in_the_picture_of_a_moving_stage_are_exported_only_on_demand(tmp_path):
+    path = filmed(tmp_path / "followed", 8, is_followed=True)
+
+    def exported(name, to, **options):
+        return tracker.export(path, tmp_path / name, to=to, um_per_px=8, **options).files[0]
+
+    (record,) = json.loads(exported("a.wcon", "wcon").read_text())["data"]
+    assert {*record["ox"], *record["oy"], *record["cx"]} == {None}
+    assert [len(points) for points in record["x"]] == [49] * 14
+    assert features_of(tmp_path / "a.wcon") == pytest.approx(features_of(path, 8), rel=0.01, nan_ok=True)
+    (record,) = json.loads(exported("b.wcon", "wcon", as_filmed=True).read_text())["data"]
+    assert record["ox"] == pytest.approx([0] * 14, abs=0.03)
+    with pytest.raises(InputError, match=r"wrong speed.*--as-filmed"):
+        exported("a.hdf5", "tierpsy")
+    assert exported("a.hdf5", "tierpsy", as_filmed=True).exists()

@@ -29,7 +29,7 @@ def test_a_compound_is_the_product_of_its_terms(factors, space):
         assert parse_unit(text) == pytest.approx((size, length, time, 0), rel=1e-9, abs=0)
 
 
-@given(st.text("ms*/^-+.e019% ²") | st.text())
+@given(st.text("ms*/^-+.e019% ²µ\0\n٣线"))
 def test_any_text_gives_a_usable_size_or_a_reason(text):
     with suppress(ValueError):
         assert 0 < parse_unit(text).size < math.inf

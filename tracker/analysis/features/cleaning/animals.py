@@ -5,58 +5,65 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis.features.kinematics.shape import length_um
 from tracker.analysis.features.kinematics.timeline import Indices
 from tracker.analysis.features.kinematics.worm import Worm
-from tracker.analysis.track import Flags, Track
+from tracker.analysis.track import Flags, Reals, Track
 
 NEAR_LENGTHS = 1.0  # allows for a centroid taken from part of the body
 UNSEEN_LENGTHS_PER_S = 0.3  # a brisk crawl in a straight line
-ALIKE_LENGTH_RATIO = 1.15
-MIDLINES_FOR_A_LENGTH = 5, 60  # the fewest and the most
+COMPARED_SAMPLES = 60  # 30 s, which evens out a contraction, and in which a worm does not grow
+# The share by which one animal's length may change, and what is added for the error of a single midline.
+LENGTH_CHANGE, MIDLINE_ERROR = 0.08, 0.15
 
 
 class Glimpse(NamedTuple):
-    """A worm as it comes into sight or goes out of it. What is unknown is NaN."""
+    """A worm as it comes into sight or goes out of it."""
 
     time_s: float
-    place_um: complex
-    length_um: float
+    place_um: complex  # NaN if it is unknown
+    lengths_um: Reals  # those seen nearest to that time, if any
 
     def may_lead_to(self, later: "Glimpse", size_um: float) -> bool:
         reach_um = size_um * (NEAR_LENGTHS + UNSEEN_LENGTHS_PER_S * (later.time_s - self.time_s))
-        is_unlike = abs(np.log(later.length_um / self.length_um)) > np.log(ALIKE_LENGTH_RATIO)
-        return not (is_unlike or abs(later.place_um - self.place_um) > reach_um)
+        if abs(later.place_um - self.place_um) > reach_um:
+            return False
+        if not (count := min(len(self.lengths_um), len(later.lengths_um))):
+            return True
+        shorter_um, longer_um = sorted(np.median(glimpse.lengths_um) for glimpse in (self, later))
+        return bool(longer_um / shorter_um <= 1 + LENGTH_CHANGE + MIDLINE_ERROR / np.sqrt(count))
 
 
-def shows_other_animal(track: Track, is_in_doubt: Flags) -> Flags:
+def shows_other_animal(track: Track, is_in_doubt: Flags, in_contact: Flags) -> Flags:
     """The frames of all but the animal that was seen in most."""
     is_other = np.zeros(len(track.time_s), bool)
-    if not is_in_doubt.any():
+    if not (is_in_doubt | in_contact).any():
         return is_other
     worm = Worm(track)
     seen = np.flatnonzero(worm.has_midline | np.isfinite(track.centroid_um))
     if not len(seen):
         return is_other
-    begins = (np.diff(worm.timeline.stretch[seen]) > 0) | ~is_in_doubt[seen[:-1]]
     animal_at = np.zeros(len(track.time_s), int)
     last_seen: dict[int, Glimpse] = {}  # of each animal, the latest last
-    for frames in np.split(seen, 1 + np.flatnonzero(begins & is_in_doubt[seen[1:]])):
-        first = _glimpse(worm, frames)
-        known = (one for one in reversed(last_seen) if last_seen[one].may_lead_to(first, worm.size_um))
+    for frames in _visits(worm, seen, is_in_doubt, in_contact):
+        first, last = frames[[0, -1]]
+        lengths_um = worm.shape.length_um[slice(*worm.frames.searchsorted([first, last + 1]))]
+        arrival = Glimpse(track.time_s[first], track.centroid_um[first], lengths_um[:COMPARED_SAMPLES])
+        known = (one for one in reversed(last_seen) if last_seen[one].may_lead_to(arrival, worm.size_um))
         animal_at[frames] = animal = next(known, len(last_seen))
-        last, earlier = _glimpse(worm, frames[::-1]), last_seen.pop(animal, first)
-        last_seen[animal] = last._replace(length_um=earlier.length_um) if np.isnan(last.length_um) else last
+        if earlier := last_seen.pop(animal, None):
+            lengths_um = np.append(earlier.lengths_um, lengths_um)
+        last_seen[animal] = Glimpse(
+            track.time_s[last], track.centroid_um[last], lengths_um[-COMPARED_SAMPLES:]
+        )
     is_other[seen] = animal_at[seen] != np.bincount(animal_at[seen]).argmax()
     return is_other
 
 
-def _glimpse(worm: Worm, frames: Indices) -> Glimpse:
-    """At the first of these frames."""
-    fewest, most = MIDLINES_FOR_A_LENGTH
-    lengths_um = length_um(worm.track.midline_um[frames[worm.has_midline[frames]][:most]])
-    usual_um = float(np.median(lengths_um)) if len(lengths_um) >= fewest else np.nan
-    return Glimpse(worm.track.time_s[frames[0]], worm.track.centroid_um[frames[0]], usual_um)
+def _visits(worm: Worm, seen: Indices, is_in_doubt: Flags, in_contact: Flags) -> list[Indices]:
+    """Runs of frames that surely show one animal: until a contact, or a gap or leap after a loss."""
+    is_break = (np.diff(worm.timeline.stretch[seen]) > 0) | ~is_in_doubt[seen[:-1]]
+    follows_contact = np.diff(in_contact.cumsum()[seen]) > 0
+    return np.split(seen, 1 + np.flatnonzero(is_break & is_in_doubt[seen[1:]] | follows_contact))
 
 
 def without_frames(track: Track, is_left_out: Flags) -> Track:

@@ -13,11 +13,15 @@ WRONG_CALIBRATION = Verdict.SCALE_IS_OFF.value[0]
 POWERS_OF_LENGTH = {"midline_um": 1, "width_um": 1, "area_um2": 2}
 
 
+def has_wrong_scale(recording: Recording) -> bool:
+    return _first_s(recording, WRONG_CALIBRATION) < np.inf
+
+
 def with_scale_mended(track: Track, recording: Recording, um_per_px: float | None) -> tuple[Track, Flags]:
     """Also returns the frames whose scale stays in doubt."""
-    noticed_s = _first_s(recording, WRONG_CALIBRATION)
-    if noticed_s == np.inf:
+    if not has_wrong_scale(recording):
         return track, np.zeros(len(track.time_s), bool)
+    noticed_s = _first_s(recording, WRONG_CALIBRATION)
     is_in_doubt = track.time_s >= min(noticed_s, _first_s(recording, POSITIONS_WITHDRAWN))
     if um_per_px is None:
         return track, is_in_doubt

@@ -13,6 +13,7 @@ STEP_S = 0.5  # features look at a worm this often, whatever the frame rate
 LONGEST_BRIDGE_S = 2.0
 LATE = 1.5  # in frame periods; after longer than this, a frame is missing
 COARSEST = 1.3  # a movement is read only between frames this many times its own duration apart
+LEAST_RATE_HZ = 1 / (COARSEST * STEP_S)  # for whatever rests on a step
 SLACK = 0.1  # in frame periods; a frame that comes so little early still closes a step
 FASTEST_LENGTHS_PER_S = 1.5
 JITTER_LENGTHS = 0.05
@@ -49,7 +50,8 @@ class Timeline:
         frames = np.flatnonzero(is_known)
         steps = (self.time_s[frames] - self.time_s[frames[:1]]) / STEP_S
         slot = np.round(steps)
-        nearest_first = np.lexsort((np.abs(steps - slot), slot))
+        # Of two frames as near, as at 5 or 15 Hz, the earlier is taken, however their times were rounded.
+        nearest_first = np.lexsort((np.abs(steps - slot).round(3), slot))
         is_kept = np.diff(steps, prepend=-np.inf) > 0.6
         is_kept[nearest_first[np.diff(slot, prepend=-np.inf) > 0]] = True
         return frames[is_kept]

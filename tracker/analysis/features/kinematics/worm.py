@@ -15,7 +15,7 @@ from tracker.analysis.features.kinematics.states import (
     in_omega,
     travel_states,
 )
-from tracker.analysis.features.kinematics.timeline import COARSEST, STEP_S, Indices, Signal, Timeline
+from tracker.analysis.features.kinematics.timeline import LEAST_RATE_HZ, STEP_S, Indices, Signal, Timeline
 from tracker.analysis.track import Flags, Reals, Track
 
 NOMINAL_LENGTH_UM = 1000  # sets the thresholds for a track that has no midlines
@@ -120,4 +120,4 @@ class Worm:
     @property
     def _is_fast(self) -> bool:
         """At a slower rate, brief spells would fall between the frames."""
-        return self.timeline.period_s <= COARSEST * STEP_S
+        return 1 / self.timeline.period_s >= LEAST_RATE_HZ

@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 
 from drivers.errors import InputError
+from tracker.analysis.features.worms import is_footage, one_animal, seems_followed
 from tracker.analysis.formats.frames import (
     Indices,
     as_bytes,
@@ -39,6 +40,7 @@ _IMAGE_TAGS = {
 
 def write(request: Request) -> Exported:
     video = _Video(request)
+    _check_camera_stood_still(request)
     canvases = canvases_for(video.corners_px, crop_sizes_px(request.recording))
     paths = [_part_path(request.out, number) for number in range(1, len(canvases) + 1)]
     with ExitStack() as all_or_none:
@@ -60,6 +62,23 @@ def write(request: Request) -> Exported:
     return Exported(tuple(paths), f"{len(request.recording)} frames", tuple(notes))
 
 
+def _check_camera_stood_still(request: Request) -> None:
+    """A masked video cannot say that the worm's place is unknown."""
+    recording = request.recording
+    if request.as_filmed or not is_footage(recording):
+        return
+
+    def allow_cancelling(share: float) -> None:
+        request.on_progress(0)
+
+    seen = one_animal(recording, um_per_px=request.um_per_px, on_progress=allow_cancelling)
+    if seems_followed(recording, seen.track):
+        raise InputError(
+            f"A stage seems to have followed the worm in {recording.path}, so Tierpsy would give a wrong "
+            "speed. If the camera stood still, or you need only postures, export it with --as-filmed."
+        )
+
+
 def _part_path(out: Path, number: int) -> Path:
     return out if number == 1 else out.with_stem(f"{out.stem}_part{number}")
 
@@ -79,10 +98,12 @@ class _Video:
         crops = sampled_crops(recording)
         self._levels = levels_of(crops)
         look = look_of(crops)
+        # Only frames for which the recording's own scale holds have a place.
+        calibration = recording.metadata["calibration"]
         self._attributes = _IMAGE_TAGS | {
             "expected_fps": 1 / self.beat.period_s,
             "time_units": "seconds",
-            "microns_per_pixel": request.um_per_px,
+            "microns_per_pixel": calibration["um_per_px"] if calibration else request.um_per_px,
             "xy_units": "micrometers",
             "is_light_background": int(not (look and look.bright)),
             "ventral_side": recording.metadata["experiment"].get("ventral_side", "unknown"),

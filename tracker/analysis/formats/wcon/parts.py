@@ -1,6 +1,7 @@
 """Loads the JSON of a WCON file, of the parts that it links to, or of all the files in a zip."""
 
 import json
+import mmap
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from typing import Any
 
 from natsort import natsorted
 
+from drivers.errors import InputError
 from tracker.recording.files import open_to_read
 
 MAX_BYTES = 1_000_000_000  # of JSON, unzipped, in all parts together
@@ -24,7 +26,23 @@ class DefectError(Exception):
 
 def parts_of(path: Path) -> Iterator[tuple[str, Part]]:
     """Each part with its file's name, one at a time."""
-    return _zipped_parts(path) if path.suffix.lower() == ".zip" else _linked_parts(path)
+    return _zipped_parts(path) if is_zip(path) else _linked_parts(path)
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
+def files_of(path: Path) -> list[Path]:
+    """Those that reading it would read. A faulty file stands alone: reading it will say what is wrong."""
+    if is_zip(path):
+        return [path]
+    try:
+        with open_to_read(path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            has_links = text.find(b'"files"') >= 0  # far quicker than parsing it
+        return [path.with_name(name) for name, _ in _linked_parts(path)] if has_links else [path]
+    except (DefectError, InputError, OSError, ValueError):
+        return [path]
 
 
 def _linked_parts(path: Path) -> Iterator[tuple[str, Part]]:

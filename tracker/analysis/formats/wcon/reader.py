@@ -1,6 +1,5 @@
 """Reads WCON, the common format of worm trackers."""
 
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from numpy.typing import NDArray
 
 from drivers.errors import InputError
 from tracker.analysis.formats.wcon.numbers import Arrays, Scales, arrays_of
-from tracker.analysis.formats.wcon.parts import DefectError, Part, listed, parts_of
+from tracker.analysis.formats.wcon.parts import DefectError, Part, is_zip, listed, parts_of
 from tracker.analysis.formats.wcon.records import OWN_BLOCK, OWN_VERSION, columns_by_worm
+from tracker.analysis.sources import stem_of
 from tracker.analysis.track import Track, check_scale
 
 MAX_TIMES = 5_000_000  # of all worms together
@@ -50,9 +50,7 @@ def _tracks(path: Path, um_per_px: float | None) -> list[Track]:
     shared = {
         key: text for name in sorted(details, reverse=True) for key, text in details[name].items() if text
     }
-    experiment = re.sub(
-        r"(\.wcon|\.json|\.zip)+$", "", path.name if _is_zip(path) else min(details), flags=re.I
-    )
+    experiment = stem_of(path.name if is_zip(path) else min(details))
     tracks = []
     for worm in list(pieces):
         arrays = _in_order(_concatenated(pieces.pop(worm)), worm)
@@ -65,10 +63,6 @@ def _tracks(path: Path, um_per_px: float | None) -> list[Track]:
         known = {name: values for name, values in arrays.items() if not _is_empty_extra(name, values)}
         tracks.append(Track(**known, details=dict.fromkeys(_DETAILS, "") | its_own | shared))
     return tracks
-
-
-def _is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip"
 
 
 def _is_empty_extra(name: str, values: NDArray[Any]) -> bool:

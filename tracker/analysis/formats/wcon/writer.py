@@ -11,9 +11,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.features.cleaning.heads import traction_of
-from tracker.analysis.features.kinematics.motion import gets_nowhere
-from tracker.analysis.features.worms import is_footage, one_animal
+from tracker.analysis.features.cleaning.places import without_places
+from tracker.analysis.features.worms import one_animal, seems_followed
 from tracker.analysis.formats.frames import Indices
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.formats.wcon.records import OWN_BLOCK, OWN_VERSION
@@ -45,8 +44,12 @@ def write(request: Request) -> Exported:
             on_progress(share * MEASURING_SHARE)
 
         track = one_animal(recording, um_per_px=request.um_per_px, on_progress=on_measuring).track
-        is_placed = np.isfinite(track.centroid_um)
-        placed, unplaced = np.flatnonzero(is_placed), np.flatnonzero(~is_placed)
+        is_followed = not request.as_filmed and seems_followed(recording, track)
+        track = without_places(track) if is_followed else track
+        # Other programs take a null origin for 0, and would see the worm leap there from its true place.
+        is_placed, has_midline = np.isfinite(track.centroid_um), np.isfinite(track.midline_um[:, 0])
+        is_shown = is_placed if is_placed.any() else has_midline
+        shown, kept_apart = np.flatnonzero(is_shown), np.flatnonzero(~is_shown)
 
         def write_with_records(members: dict[str, Any], frames: Indices, done: int) -> None:
             """All of an object but its closing brace."""
@@ -57,8 +60,7 @@ def write(request: Request) -> Exported:
                 stream.write((b",\n" if start else b"\n") + _text(record))
             stream.write(b"]")
 
-        write_with_records({"units": _UNITS, "metadata": _metadata(track.details)}, placed, 0)
-        # Other programs take a null origin for 0, and would see the worm leap there. So we keep those apart.
+        write_with_records({"units": _UNITS, "metadata": _metadata(track.details)}, shown, 0)
         stream.write(f',\n"{OWN_BLOCK}":'.encode())
         own = {
             "version": OWN_VERSION,
@@ -66,17 +68,18 @@ def write(request: Request) -> Exported:
             "axes": _AXES,
             "camera_is_mirrored": is_mirrored,
         }
-        write_with_records(own, unplaced, len(placed))
+        write_with_records(own, kept_apart, len(shown))
         stream.write(b"}}\n")
-    midlines = np.isfinite(track.midline_um[placed, 0]).sum()
-    notes: tuple[str, ...] = ()
-    if hidden := recording.column("found")[unplaced].sum():
-        notes = (f"Frames that only wormtrack will read, as the worm's centre is unknown: {hidden}.",)
-    if is_footage(recording) and gets_nowhere(traction_of(track)):
-        notes += (
-            "A stage seems to have followed this worm. Positions are in the picture, not on the plate.",
+    notes = []
+    if is_followed:
+        notes.append(
+            "A stage seems to have followed this worm, so the file has its shapes and no positions. "
+            "Give --as-filmed for its positions within the picture."
         )
-    return Exported((out,), f"{len(placed)} frames, {midlines} of them with a midline,", notes)
+    elif hidden := recording.column("found")[kept_apart].sum():
+        notes.append(f"Frames that only wormtrack will read, as the worm's centre is unknown: {hidden}.")
+    contents = f"{len(shown)} frames, {has_midline[shown].sum()} of them with a midline,"
+    return Exported((out,), contents, tuple(notes))
 
 
 def _text(value: dict[str, Any]) -> bytes:
@@ -99,8 +102,11 @@ def _metadata(details: dict[str, str]) -> dict[str, Any]:
 
 def _record(track: Track, frames: Indices, is_mirrored: bool) -> dict[str, Any]:
     """The origin is the centroid. Where that is unknown it is null, and only the midline's shape is given."""
-    origin_mm = track.centroid_um[frames] / 1000
-    midline_mm = track.midline_um[frames] / 1000 - np.nan_to_num(origin_mm)[:, None]
+    origin_mm, midline_mm = track.centroid_um[frames] / 1000, track.midline_um[frames] / 1000
+    is_placed = np.isfinite(origin_mm)
+    origin_mm[~is_placed] = complex(np.nan, np.nan)
+    midline_mm -= np.where(is_placed, origin_mm, midline_mm.mean(axis=1))[:, None]
+    centre = [0 if known else None for known in is_placed.tolist()]
     has_midline = np.isfinite(midline_mm.sum(axis=1))
     has_head = (has_midline & track.head_is_known[frames]).tolist()
     turns = ("CCW", "CW") if is_mirrored else ("CW", "CCW")  # the side was judged on the screen
@@ -128,10 +134,10 @@ def _record(track: Track, frames: Indices, is_mirrored: bool) -> dict[str, Any]:
         "t": _numbers(track.time_s[frames], 6),
         "ox": _numbers(origin_mm.real, 6),
         "oy": _numbers(origin_mm.imag, 6),
-        "cx": [0] * len(frames),
-        "cy": [0] * len(frames),
-        "x": per_midline(midline_mm.real, 5, [0]),
-        "y": per_midline(midline_mm.imag, 5, [0]),
+        "cx": centre,
+        "cy": centre,
+        "x": per_midline(midline_mm.real, 6, [0]),
+        "y": per_midline(midline_mm.imag, 6, [0]),
         "head": ["L" if known else "?" for known in has_head],
         "ventral": [side if known else "?" for known in has_head],
         OWN_BLOCK: own,
