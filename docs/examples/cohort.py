@@ -29,18 +29,15 @@ PAPER = {
 
 def record(folder, strain, number, duration_s):
     out = folder / f"{strain}_{number}.h5"
-    if not out.exists():
-        seed = 1000 * list(PAPER).index(strain) + number
-        tracker.record(
-            sim=True,
-            fast=True,
-            fps=2,
-            seed=seed,
-            strain=strain,
-            worm=str(number),
-            duration=duration_s,
-            out=out,
-        )
+    if out.exists():
+        with tracker.open_recording(out) as recording:
+            if recording.ending == "finished":
+                return
+        out.unlink()  # it was cut short
+    seed = 1000 * list(PAPER).index(strain) + number
+    tracker.record(
+        sim=True, fast=True, fps=2, seed=seed, strain=strain, worm=str(number), duration=duration_s, out=out
+    )
 
 
 def main(folder, worms=797, duration_s=300):

@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 from sklearn.cluster import KMeans
 from sklearn.impute import SimpleImputer
@@ -190,11 +191,31 @@ def planted(folder):
         report(f"One blob of {features} features is 1 by the gap statistic", f"{ones} of 6", "all", ones == 6)
         stretched = (table_apart([size], features, seed=seed) for size in (24, 100) for seed in range(5))
         found = [analyse(table, jobs=1, effort=replace(QUICK, starts=500)).clusters for table in stretched]
-        ones, papers = (
-            sum(getattr(one, name) == 1 for one in found) for name in ("k_gap", "k_gap_published")
-        )
-        measured = f"{ones} of 10 (by the paper's reference sets alone, {papers})"
-        report(f"The same, with {features} correlated and skewed features", measured, "all", ones == 10)
+        for method in "gap", "jump":
+            ones, papers = (
+                sum(getattr(one, f"k_{method}{ending}") == 1 for one in found)
+                for ending in ("", "_published")
+            )
+            what = f"One blob of {features} correlated and skewed features is 1 by the {method}"
+            report(what, f"{ones} of 10 (without the check against clouds, {papers})", "all", ones == 10)
+
+
+def days(folder):
+    outcomes = []
+    for seed in range(REPEATS):
+        table, days = table_apart([20, 20], 100, 0, seed, untidy=False), np.arange(40) // 5
+        shifts = table_apart([8], 100, 0, 1000 + seed, untidy=False).values
+        table = replace(table, values=table.values + shifts[days])
+        for one in replace(table, days=days.astype(str)), table:
+            results = analyse(one, effort=QUICK)
+            outcomes.append((results.validation.recommended.accuracy, (results.effects.q <= 0.05).any()))
+    (accuracy, share), (fooled_accuracy, fooled_share) = np.reshape(outcomes, (-1, 2, 2)).mean(axis=0)
+    measured = (
+        f"accuracy {accuracy:.0%}, any discovery in {share:.0%} "
+        f"(with no column of days: {fooled_accuracy:.0%} and {fooled_share:.0%})"
+    )
+    what = "Two equal strains, each on four days of its own that differ by 1 SD"
+    report(what, measured, "about 50%, and ≤ 5%", accuracy < 0.6 and share <= 0.05)
 
 
 def unknowns(folder):
@@ -220,6 +241,13 @@ def command(folder):
         wormtrack("phenotype", path, "--out", folder / f"out-{rows}")
         spent_s = sum(os.times()[2:4]) - sum(before[2:4])
         report(f"The command on {rows} × 253", f"{spent_s:.1f} s of CPU", "seconds", spent_s < 15)
+
+
+def reading(folder):
+    for rows in 800, 8000:
+        path = save(table_apart([rows // 8] * 8, 253), folder / f"{rows}.csv")
+        ours_s, pandas_s = (min(cpu_s(read, path) for _ in range(3)) for read in (read_table, pd.read_csv))
+        print(f"Reading {rows:,} × 253 as CSV: {ours_s:.2f} s, {ours_s / pandas_s:.0f}× pandas.read_csv")
 
 
 def cluster(folder):
@@ -250,7 +278,20 @@ def large(folder):
 
 
 def main():
-    parts = ranking, tierpsy, motif, shuffled, planted, unknowns, command, cluster, speed, large
+    parts = (
+        ranking,
+        tierpsy,
+        motif,
+        shuffled,
+        days,
+        planted,
+        unknowns,
+        command,
+        reading,
+        cluster,
+        speed,
+        large,
+    )
     for part in parts:
         if sys.argv[1:] and part.__name__ not in sys.argv[1:]:
             continue

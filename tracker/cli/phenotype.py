@@ -26,7 +26,9 @@ def phenotype(
     ],
     out: Annotated[Path, option("FOLDER", "Where to write. No file is overwritten.", "--out")],
     label: Annotated[str, option("COLUMN", 'What to tell apart, or "". Default: strain.')] = "strain",
-    group: Annotated[str | None, option("COLUMN", "Test only on unseen values of this, such as day.")] = None,
+    group: Annotated[
+        str | None, option("COLUMN", "Test only on unseen values of this. Default: the day, if need be.")
+    ] = None,
     control: Annotated[str | None, option("STRAIN", "For effect sizes. Default: N2 or the like.")] = None,
     reference: Annotated[Path | None, option("PATH", "Compare with the strains of an earlier --out.")] = None,
     use: Annotated[list[str] | None, option("COLUMN", "Take this column as a feature.")] = None,
@@ -63,6 +65,8 @@ def _describe(results: "Results") -> list[str]:
     facts = {name: f"{len(items):,}" for name, items in sizes.items()}
     if tested := results.validation:
         facts["Accuracy"] = f"{_accuracy(tested.recommended)}; guessing gives {tested.chance:.0%}"
+        if results.may_be_the_day:
+            facts["Accuracy"] += ". This may be the day, not the strain"
         facts["Paper's method"] = _accuracy(tested.published)
     if clusters := results.clusters:
         facts["Clusters"] = f"{clusters.k_gap} by the gap statistic, {clusters.k_jump} by the jump method"

@@ -17,7 +17,6 @@ from tracker.analysis.phenotype.describing.components import compare_scalings, c
 from tracker.analysis.phenotype.describing.effects import control_of, effects_of
 from tracker.analysis.phenotype.effort import USUAL, Effort
 from tracker.analysis.phenotype.preparing.cohort import Cohort, cohort_of
-from tracker.analysis.phenotype.preparing.days import on_days
 from tracker.analysis.phenotype.preparing.folds import can_be_tested
 from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.phenotype.resembling.reference import FEWEST_ANIMALS, Reference, reference_of
@@ -84,7 +83,8 @@ def _analyse(
         features=cohort.features,
         values=cohort.values,
         left_out=table.left_out | cohort.left_out,
-        notes=(*table.notes, *cohort.notes, *on_days(table, cohort)),
+        notes=(*table.notes, *cohort.notes),
+        may_be_the_day=cohort.may_be_the_day,
     )
     results = _with_resemblances(results, table, cohort, reference, steps["resemblance"])
     if len(cohort.rows) < 2 or not cohort.features:
@@ -104,7 +104,7 @@ def _analyse(
         results = replace(results, prototypes=prototypes, effects=effects_of(cohort, control))
         needs = f"Effect sizes need two animals each of {results.strains[control]} and of another strain."
         results = _noted(results, control_notes if results.effects else [needs])
-    results = _with_classifiers(results, cohort, scaled, table.group_column, effort, steps)
+    results = _with_classifiers(results, cohort, scaled, effort, steps)
     if len(scaled) >= FEWEST_ROWS:
         clusters = clusters_of(scaled, components.scores, cohort.strains, effort, seed, steps["clusters"])
         results = replace(results, clusters=clusters)
@@ -135,16 +135,11 @@ def _with_resemblances(
 
 
 def _with_classifiers(
-    results: Results,
-    cohort: Cohort,
-    scaled: Floats,
-    group_column: str | None,
-    effort: Effort,
-    steps: dict[str, Step],
+    results: Results, cohort: Cohort, scaled: Floats, effort: Effort, steps: dict[str, Step]
 ) -> Results:
     rows, seed = np.flatnonzero(cohort.is_labelled), results.seed
     rows = rows[can_be_tested(cohort.strains[rows], cohort.groups[rows])]
-    results = _noted(results, notes_on_strains(cohort, rows, group_column))
+    results = _noted(results, notes_on_strains(cohort, rows))
     strains, groups = cohort.strains[rows], cohort.groups[rows]
     if len(np.unique(strains)) < 2:
         return results
@@ -155,7 +150,7 @@ def _with_classifiers(
         scaled[rows], strains, groups, len(results.strains), effort, seed, steps["selection"]
     )
     testing = steps["published"], steps["recommended"]
-    validation = validate(cohort, rows, group_column or "animal", effort, seed, testing)
+    validation = validate(cohort, rows, effort, seed, testing)
     results = replace(results, scalings=scalings, selection=selection, validation=validation)
     return _noted(results, notes_on_selection(selection, strains, effort))
 

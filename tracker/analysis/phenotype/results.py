@@ -81,7 +81,7 @@ class Validation:
     chance: float  # the accuracy of always naming the commonest strain
     folds: int
     repeats: int  # of the recommended classifier's cross-validation
-    kept_together: str  # what never spans two folds: "animal", or the name of a column
+    kept_together: str  # what never spans two folds: "animal", "day", or the name of a column
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,10 @@ class Clusters:
     k_jump_runner_up: int | None
     partitions: tuple[Partition, ...]
     jump_power: float = -7  # nearer to 0 for a table with few rows or features
-    # By the paper's reference sets. Where clouds with the table's correlations bear out fewer clusters,
-    # `gap`, `gap_error` and `k_gap` are against those clouds.
+    # The counts before they are checked against clouds that have the table's correlations.
     k_gap_published: int | None = None
+    k_jump_published: int | None = None
+    is_gap_against_clouds: bool = False  # `gap` and `gap_error` are, where that check lowered the count
 
 
 @dataclass(frozen=True)
@@ -173,3 +174,4 @@ class Results:
     # Of every row to a reference that was given, or else of the unlabelled rows to the labelled ones.
     resemblances: tuple[Resemblance, ...] = ()
     compared_with: str | None = None  # the file name of that reference
+    may_be_the_day: bool = False  # days go with strains, in a way that the tests could not allow for

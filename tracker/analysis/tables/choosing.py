@@ -34,6 +34,7 @@ def choose_features(
     numbers = numbers_in(grid, [name for name, reason in reasons.items() if not reason], where)
     is_summary = summary_rows(grid, labels)
     kept = _has_any(list(numbers.values()), len(labels)) & ~is_summary
+    label_numbers = np.unique(labels, return_inverse=True)[1]
     strays = []
     for name, values in numbers.items():
         cells = grid.columns[name]
@@ -42,7 +43,7 @@ def choose_features(
         if len(stray) > np.isfinite(values[kept]).sum():
             reasons[name] = "it holds text"
         elif name not in use:
-            reasons[name] = why_not_measured(cells, np.where(kept, values, np.nan), labels)
+            reasons[name] = why_not_measured(cells, np.where(kept, values, np.nan), label_numbers)
         if stray and not reasons[name]:
             strays += [f"{cells[row][:30]!r} (row {grid.row_numbers[row]}, {name})" for row in stray]
     features = tuple(name for name, reason in reasons.items() if not reason)
@@ -55,7 +56,7 @@ def choose_features(
             f"feature, between commas, semicolons or tabs. Columns left out: {passed}."
         )
     notes = [f"Text in a column of numbers counts as missing: {listed(strays, 5)}."] if strays else []
-    unsure = [name for name in features if name not in use and may_be_ids(numbers[name], labels)]
+    unsure = [name for name in features if name not in use and may_be_ids(numbers[name], label_numbers)]
     if unsure:
         notes.append(
             f"The whole numbers in {listed([repr(name) for name in unsure])} tell the labels apart by "

@@ -38,6 +38,7 @@ REASONS = {
 ANIMAL_COLUMNS = ("worm_?id", rf"({_ANIMAL})(_?({_KEY}))?", "id")  # the likeliest first
 STRAIN_COLUMNS = ("strain", r"(.*_)?strain(_name)?", r"(.*_)?genotype")
 FILE_COLUMNS = ("file", r"(file|recording|video|imgstore)_?(name|path)?")
+DAY_COLUMNS = ("day", r"(.*_)?date(_.*)?|datum|fecha")
 LABEL_COLUMNS = ("(class|label|group|condition|treatment)",)  # even if they hold numbers
 
 

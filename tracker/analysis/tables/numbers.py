@@ -14,6 +14,7 @@ MISSING = re.compile(
 )
 _GAPS = " \xa0\u202f\u2009'\u2019"  # between thousands
 _POWER = r"(?:[eE][-+]?\d+)?"
+_USUAL = re.compile(rf"-?[0-9]+(?:[.,][0-9]+)?{_POWER}")  # known without working out its value
 SPELLINGS = {
     mark: re.compile(
         rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{other}{_GAPS}]\d{{3}})+|[1-9]\d?(?:{re.escape(other)}\d\d)+"
@@ -26,7 +27,7 @@ _PLAIN = {mark: str.maketrans(mark, ".", other + _GAPS + "%") for mark, other in
 
 
 def looks_numeric(cell: str) -> bool:
-    return bool(_readings(cell))
+    return bool(_USUAL.fullmatch(cell) or _readings(cell))
 
 
 def is_text(cell: str) -> bool:

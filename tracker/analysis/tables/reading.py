@@ -1,6 +1,7 @@
 """Reads our table of features, or anyone's."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from drivers.errors import InputError
 from tracker.analysis.tables.choosing import choose_features
 from tracker.analysis.tables.columns import (
     ANIMAL_COLUMNS,
+    DAY_COLUMNS,
     FILE_COLUMNS,
     LABEL_COLUMNS,
     STRAIN_COLUMNS,
@@ -20,9 +22,9 @@ from tracker.analysis.tables.columns import (
     why_not_a_feature,
 )
 from tracker.analysis.tables.labels import one_spelling, text_of
-from tracker.analysis.tables.layout import Grid, grid_of
-from tracker.analysis.tables.numbers import is_text, looks_numeric
-from tracker.analysis.tables.sheets import sheets_of
+from tracker.analysis.tables.layout import Grid
+from tracker.analysis.tables.numbers import is_text
+from tracker.analysis.tables.opening import grid_in
 from tracker.analysis.tables.table import Table, Texts
 from tracker.analysis.tables.words import listed
 
@@ -38,9 +40,12 @@ def read_table(
     ignore: Sequence[str] = (),
     sheet: str | None = None,
 ) -> Table:
-    """`use` and `ignore` name columns that are features, or are not, whatever they look like."""
+    """`use` and `ignore` name columns that are features, or are not, whatever they look like.
+
+    With `group=""`, the days of recording are not read.
+    """
     path = Path(path)
-    grid, where = _chosen_grid(path, label or USUAL_LABEL, sheet)
+    grid, where = grid_in(path, label or USUAL_LABEL, sheet)
     label_column, notes = _label_column(grid, label, where)
     group_column = _column(grid, group, where) if group else None
     roles = {_column(grid, name, where): "you left it out" for name in ignore}
@@ -67,40 +72,8 @@ def read_table(
         group_column=group_column,
         source=path.name,
         animals=np.array(animals),
+        days=None if group == "" else _days(details, label_column),
     )
-
-
-def _chosen_grid(path: Path, label: str, name: str | None) -> tuple[Grid, str]:
-    """The one sheet that holds a table, or the one whose table has the label."""
-    sheets = sheets_of(path)
-    named = [sheet for sheet in sheets if name is None or sheet.name.casefold() == name.casefold()]
-    if not named:
-        names = listed([repr(sheet.name) for sheet in sheets if sheet.name])
-        advice = f"Its sheets are: {names}." if names else "It is not a workbook, so leave --sheet out."
-        raise InputError(f"{path} has no such sheet. {advice}")
-    grids, errors = {}, []
-    for sheet in sorted(named, key=lambda sheet: -len(sheet.rows)):
-        where = f"{path}, sheet '{sheet.name}'" if len(sheets) > 1 else str(path)
-        try:
-            grids[sheet.name] = grid_of(sheet, label, where), where
-        except InputError as error:
-            if not grids and len(sheet.rows) > 1:  # never pass over the largest for a smaller one
-                raise
-            errors.append(error)
-    if not grids:
-        raise errors[0]
-    tables = [name for name, (grid, _) in grids.items() if _has_numbers(grid)] or list(grids)[:1]
-    tables = [name for name in tables if key_of(label) in map(key_of, grids[name][0].columns)] or tables
-    if len(tables) > 1:
-        raise InputError(
-            f"{path} has a table in several sheets: {listed([repr(name) for name in tables])}. "
-            "Name one with --sheet, or put all the rows in one."
-        )
-    return grids[tables[0]]
-
-
-def _has_numbers(grid: Grid) -> bool:
-    return any(2 * sum(map(looks_numeric, cells[:50])) > len(cells[:50]) for cells in grid.columns.values())
 
 
 def _label_column(grid: Grid, label: str | None, where: str) -> tuple[str | None, list[str]]:
@@ -163,6 +136,12 @@ def _animals(details: dict[str, list[str]], labels: list[str]) -> list[str]:
         repr((name, worm_id)) if worm_id else f"row {number}"
         for number, (name, worm_id) in enumerate(zip(strains, ids, strict=True), 1)
     ]
+
+
+def _days(details: dict[str, list[str]], label_column: str | None) -> Texts | None:
+    """Without the time of day."""
+    column = column_like([name for name in details if name != label_column], DAY_COLUMNS)
+    return np.array([re.split(r"[T ]\d?\d:", cell)[0] for cell in details[column]]) if column else None
 
 
 def _names(details: dict[str, list[str]], row_numbers: list[int]) -> Texts:

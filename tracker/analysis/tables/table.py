@@ -25,6 +25,7 @@ class Table:
     group_column: str | None = None  # None where a group is an animal
     source: str = ""  # the file's name
     animals: Texts | None = None  # as `groups` would be with no column chosen; None where they are `groups`
+    days: Texts | None = None  # when each row was recorded, where the table says; "" for a row without
 
     def __len__(self) -> int:
         return len(self.values)

@@ -14,8 +14,6 @@ from drivers.errors import InputError
 from tests.tracker.analysis.phenotype.cohorts import QUICK, in_full, table_apart
 from tracker.analysis.phenotype import analysis
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.preparing.cohort import cohort_of
-from tracker.analysis.phenotype.preparing.days import on_days
 from tracker.analysis.phenotype.report.summary import summary_of
 from tracker.analysis.tables.table import table_of
 
@@ -93,21 +91,6 @@ def test_useless_columns_and_rows_change_nothing():
     )
 
 
-@pytest.mark.parametrize(("days", "is_noted"), [("1123", True), ("1212", False), ("1111", False)])
-def test_strains_recorded_on_days_of_their_own_are_noted(days, is_noted):
-    table = replace(table_apart([2, 2], 3), details={"day": np.array(list(days))}, group_column="day")
-    assert bool(on_days(table, cohort_of(table))) == is_noted
-
-
-def test_strains_that_never_share_a_day_cannot_be_tested_across_days():
-    table = table_apart([5, 5], 6)
-    results = analyse(
-        replace(table, groups=table.labels, animals=table.groups, group_column="day"), effort=QUICK
-    )
-    assert results.validation is None
-    assert "in one group of 'day'" in results.notes[0]
-
-
 @pytest.mark.parametrize(
     ("values", "labels", "message"),
     [
@@ -128,11 +111,12 @@ def awkward_tables(draw):
     shape = draw(st.integers(2, 12)), draw(st.integers(1, 4))
     numbers = st.sampled_from([0, 1, 2, 2.5, -1e200, 1e-200, np.nan])
     labels, animals = st.sampled_from(["a", "b", "c", ""]), st.integers(0, 9)
-    columns = (
+    columns = [
         draw(arrays(kind, shape[0], elements=cells, fill=st.nothing()))
-        for kind, cells in (("U1", labels), (int, animals))
-    )
-    return table_of(draw(arrays(float, shape, elements=numbers, fill=st.nothing())), *columns)
+        for kind, cells in (("U1", labels), (int, animals), ("U1", labels))
+    ]
+    table = table_of(draw(arrays(float, shape, elements=numbers, fill=st.nothing())), *columns[:2])
+    return replace(table, days=columns[2])
 
 
 @settings(max_examples=6)

@@ -7,7 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from tests.tracker.analysis.phenotype.cohorts import QUICK, blobs, table_apart
 from tracker.analysis.phenotype.analysis import analyse
-from tracker.analysis.phenotype.clustering.clusters import gap_statistic, jump_power, jumps
+from tracker.analysis.phenotype.clustering.gap import gap_statistic
+from tracker.analysis.phenotype.clustering.jump import jump_power, jumps
 from tracker.analysis.phenotype.clustering.kmeans import best_partition
 from tracker.analysis.tables.table import table_of
 
@@ -46,6 +47,13 @@ def test_one_blob_of_correlated_and_skewed_features_is_one_cluster():
 def test_stretched_clusters_are_not_counted_twice():
     clusters = analyse(replace(table_apart([25] * 3, 253, 3), labels=None), effort=QUICK).clusters
     assert clusters.k_gap == 3 < clusters.k_gap_published
+
+
+def test_a_jump_that_correlations_explain_does_not_count():
+    values = np.random.default_rng(0).normal(size=(30, 3)) @ np.random.default_rng(1).normal(size=(3, 200))
+    results = analyse(table_of(values), effort=QUICK)
+    assert results.clusters.k_jump == 1 < results.clusters.k_jump_published
+    assert "So the jump method's count is 1" in " ".join(results.notes)
 
 
 def test_a_gap_that_stops_early_goes_on():

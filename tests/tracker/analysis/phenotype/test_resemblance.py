@@ -49,6 +49,16 @@ def test_a_strain_that_differs_in_few_features_is_refused(count):
     assert (verdicts(new, reference_of(cohort_of(rows_of(table, taught)))) == "none").all()
 
 
+def test_wild_known_rows_do_not_lower_the_standard():
+    values = REFERENCE.values.copy()
+    values[::8, ::2] *= 300
+    found, notes = compare(NEW, replace(REFERENCE, values=values))
+    is_refused = np.array([one.verdict is None for one in found])
+    assert is_refused[~IS_KNOWN].mean() > 0.9
+    assert is_refused[IS_KNOWN].mean() < 0.1
+    assert notes[0].endswith("2 of N2, 2 of s1, 2 of s2, 2 of s3.")
+
+
 def test_one_strain_is_a_reference_too():
     found = verdicts(NEW, reference_of(cohort_of(rows_of(TABLE, np.arange(15)))))
     assert (found[NEW.labels == "N2"] == "N2").mean() > 0.85

@@ -87,7 +87,14 @@ def with_column(tmp_path, name, values, order=slice(None), strains=STRAIN):
 
 @pytest.mark.parametrize(
     ("values", "order"),
-    [(101 + 100 * STRAIN + PLACE, SHUFFLED), (4000 + 17 * STRAIN, SHUFFLED), (SPACED, slice(None))],
+    [
+        (101 + 100 * STRAIN + PLACE, SHUFFLED),
+        (4000 + 17 * STRAIN, SHUFFLED),
+        (SPACED, slice(None)),
+        ((101 + 100 * STRAIN + PLACE) / 100, SHUFFLED),
+        (0.25 + STRAIN / 3, SHUFFLED),
+        (46389 + SPACED / 1440, slice(None)),  # a spreadsheet's times
+    ],
 )
 def test_numbers_that_give_the_label_away_are_no_feature(tmp_path, values, order):
     assert with_column(tmp_path, "x", values, order).features == ("speed",)
@@ -96,6 +103,9 @@ def test_numbers_that_give_the_label_away_are_no_feature(tmp_path, values, order
 def test_measurements_that_look_like_them_stay(tmp_path):
     sorted_by_it = with_column(tmp_path, "area", SPACED, strains=SHUFFLED // 6)
     assert (sorted_by_it.features, sorted_by_it.notes) == (("speed", "area"), ())
+    nearly_apart = np.array([0] * 5 + [1, 0] + [1] * 5)
+    assert with_column(tmp_path, "area", SPACED / 7, strains=nearly_apart).features == ("speed", "area")
+    assert with_column(tmp_path, "area", SPACED / 7, SHUFFLED).features == ("speed", "area")
     ours = next(iter(FEATURES))
     assert with_column(tmp_path, ours, STRAIN).features == ("speed", ours)
     doubtful = with_column(tmp_path, "area", SPACED, SHUFFLED)

@@ -170,6 +170,17 @@ def test_an_animal_is_its_strain_and_id_whatever_the_label(read):
     assert (pattern(by_day.groups), pattern(by_day.animals)) == ([0, 1, 0, 1, 1], [0, 0, 2, 3, 4])
 
 
+def test_days_are_read_without_the_time(read):
+    text = "strain,Recording date,speed\nN2,2027-01-02T09:30,1.5\nN2,2.1.2027 9:30,2.5\nCB,,0.5\n"
+    assert read(text).days.tolist() == ["2027-01-02", "2.1.2027", ""]
+    assert read(text, group="").days is None
+    assert read(text, "Recording date").days is None
+
+
+def test_names_in_another_code_page_stay_apart(read):
+    assert len(set(read("strain,speed\nŤ,1.5\nŹ,2.5\n".encode("cp1250")).labels)) == 2
+
+
 def test_a_table_may_have_no_labels(read):
     assert read("speed,length\n1.5,900\n2.5,950\n").labels is None
     assert read(CLEAN, label=None).labels is None

@@ -22,9 +22,7 @@ ENOUGH_PREDICTIONS = 2_000  # past this many, another repeat changes little
 FEW_ANIMALS = 5
 
 
-def validate(
-    cohort: Cohort, rows: Ints, kept_together: str, effort: Effort, seed: int, steps: Sequence[Step]
-) -> Validation:
+def validate(cohort: Cohort, rows: Ints, effort: Effort, seed: int, steps: Sequence[Step]) -> Validation:
     """On these rows of the cohort. The paper's classifier, which is slow, takes only the first repeat."""
     values, strains, groups = cohort.values[rows], cohort.strains[rows], cohort.groups[rows]
     group_count = len(np.unique(groups))
@@ -39,13 +37,13 @@ def validate(
         chance=float(np.bincount(strains).max() / len(rows)),
         folds=min(group_count, FOLDS),
         repeats=repeats,
-        kept_together=kept_together,
+        kept_together=cohort.kept_together,
     )
 
 
-def notes_on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> list[str]:
+def notes_on_strains(cohort: Cohort, tested: Ints) -> list[str]:
     """`tested` are the rows whose strain is in more than one group."""
-    names = cohort.strain_names
+    names, group = cohort.strain_names, cohort.kept_together
     if not names:
         return ["The rows have no labels, so they were clustered but not classified."]
     notes = []
@@ -57,7 +55,7 @@ def notes_on_strains(cohort: Cohort, tested: Ints, group_column: str | None) -> 
         return [*notes, f"{names[0]} is the only strain, so there is nothing to tell apart."]
     kept = set(cohort.strains[tested].tolist())
     if alone := [name for strain, name in enumerate(names) if strain not in kept]:
-        reason = f"in one group of '{group_column}'" if group_column else "from one animal"
+        reason = "from one animal" if group == "animal" else f"in one group of '{group}'"
         notes.append(
             f"A strain whose rows are all {reason} cannot be tested, and is left out of the feature "
             f"selection and the accuracies: {listed(alone)}."
@@ -90,9 +88,8 @@ def _accuracy(cohort: Cohort, rows: Ints, predicted: Ints) -> Accuracy:
     accuracy = float((predicted == truth[:, None]).mean())
     confusion = confusion_of(truth, predicted, strain_count)
     commonest = np.full(len(cohort.strains), NO_STRAIN)
-    commonest[rows] = tally(np.arange(len(rows))[:, None], predicted, (len(rows), strain_count)).argmax(
-        axis=1
-    )
+    votes = tally(np.arange(len(rows))[:, None], predicted, (len(rows), strain_count))
+    commonest[rows] = votes.argmax(axis=1)
     batches = len(batch_strains(truth, cohort.groups[rows]))  # the rows of one tend to be right together
     low, high = binomtest(round(accuracy * batches), batches).proportion_ci(method="wilson")
     interval = min(float(low), accuracy), max(float(high), accuracy)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
+from tracker.analysis.phenotype.preparing.classes import means_of
 from tracker.analysis.phenotype.results import Floats, Ints
 
 MOST_STEPS = 300
@@ -15,6 +16,14 @@ LANES = 32  # rows are padded to a multiple of this, so that the vectorised loop
 
 Singles = NDArray[np.float32]
 Labels = NDArray[np.int32]
+
+
+def best_clustering(values: Floats, k: int, starts: int, rng: np.random.Generator) -> tuple[float, Ints]:
+    """The sum of squares within the clusters, and each row's cluster."""
+    clusters = np.unique(best_partition(values, k, starts if k > 1 else 1, rng), return_inverse=True)[1]
+    within = ((values - means_of(values, clusters)[clusters]) ** 2).sum()
+    least = 1e-12 * (values**2).sum()  # where each cluster is one point, many times over
+    return float(max(within, least)), clusters
 
 
 def best_partition(values: Floats, k: int, starts: int, rng: np.random.Generator) -> Ints:

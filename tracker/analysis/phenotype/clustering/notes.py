@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracker.analysis.phenotype.clustering.clusters import FEWEST_ROWS, GAP_ERRORS, JUMP_POWER, MOST_CLUSTERS
+from tracker.analysis.phenotype.clustering.clusters import FEWEST_ROWS, MOST_CLUSTERS
+from tracker.analysis.phenotype.clustering.gap import GAP_ERRORS
+from tracker.analysis.phenotype.clustering.jump import JUMP_POWER
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.results import Clusters, MethodNote
 
@@ -24,6 +26,11 @@ def notes_on_clusters(clusters: Clusters | None, rows: int, effort: Effort) -> S
         notes.append(
             f"The jump method used the power {clusters.jump_power:.2g}. With so few rows or features, the "
             f"paper's {JUMP_POWER} tends to pick the most clusters, whatever the data."
+        )
+    if clusters.k_jump_published not in (None, clusters.k_jump):
+        notes.append(
+            f"The largest jump is at {clusters.k_jump_published} clusters, but random data with this table's "
+            f"correlations gain about as much there. So the jump method's count is {clusters.k_jump}."
         )
     notes += _on_the_gap(clusters)
     if most in (clusters.k_gap, clusters.k_jump):

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from drivers.errors import InputError
+from tracker.analysis.phenotype.describing.occasions import allowing_for_occasions
 from tracker.analysis.phenotype.preparing.cohort import Cohort
 from tracker.analysis.phenotype.preparing.folds import batch_strains
 from tracker.analysis.phenotype.preparing.scaling import ROUNDING
@@ -47,7 +48,10 @@ def effects_of(cohort: Cohort, control: int) -> Effects | None:
     rows = cohort.is_labelled
     size = np.nanmax(np.abs(cohort.values), axis=0)  # so that no square overflows
     frame = pd.DataFrame(cohort.values[rows] / size)
-    by_strain = frame.groupby([cohort.strains[rows], cohort.animals[rows]]).mean().groupby(level=0)
+    occasions = np.zeros_like(cohort.animals) if cohort.occasions is None else cohort.occasions
+    animals = frame.groupby([key[rows] for key in (cohort.strains, occasions, cohort.animals)]).mean()
+    animals.index.names = "strain", "occasion", "animal"
+    by_strain = animals.groupby(level="strain")
     means, variances = by_strain.mean().to_numpy(), by_strain.var().to_numpy()
     counts = np.where(np.isnan(variances), np.nan, by_strain.count())
     difference, freedom = means - means[control], counts + counts[control] - 2
@@ -64,13 +68,16 @@ def effects_of(cohort: Cohort, control: int) -> Effects | None:
     p = np.maximum(
         _p(difference / np.sqrt(own + controls), welch_freedom), _p(difference / student_error, freedom)
     )
+    factor, occasions_freedom = allowing_for_occasions(animals, control, freedom)
+    p = np.maximum(p, _p(difference / student_error / np.sqrt(factor), occasions_freedom))
     is_tested = ~np.isnan(p)
     if not is_tested.any():
         return None
     q = np.full_like(p, np.nan)
     q[is_tested] = stats.false_discovery_control(p[is_tested])
     g = difference / pooled * (1 - 3 / (4 * freedom - 1))
-    margin = stats.norm.ppf(0.975) * np.sqrt(1 / counts + 1 / counts[control] + g**2 / (2 * (freedom + 2)))
+    g_variance = factor * (1 / counts + 1 / counts[control]) + g**2 / (2 * (freedom + 2))
+    margin = stats.norm.ppf(0.975) * np.sqrt(g_variance)
     name = cohort.strain_names[control]
     return Effects(name, means * size, g, g - margin, g + margin, p, q, FALSE_DISCOVERY_RATE)
 

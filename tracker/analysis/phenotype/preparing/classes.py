@@ -1,7 +1,9 @@
-"""Means and counts for each class of rows, such as a strain or a cluster."""
+"""Classes of rows, such as strains, animals or clusters: their numbers, means and counts."""
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from tracker.analysis.phenotype.results import Floats, Ints
 
@@ -23,3 +25,16 @@ def confusion_of(truth: Ints, predicted: NDArray[np.integer], strain_count: int)
     counts = tally(truth[:, None], predicted, (strain_count, strain_count))
     totals = counts.sum(axis=1, keepdims=True)
     return np.asarray(counts / np.where(totals, totals, np.nan))
+
+
+def numbered(keys: np.ndarray) -> Ints:
+    """In the order in which they first appear, so that no result depends on how ids are spelled."""
+    _, firsts, numbers = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    return np.asarray(firsts.argsort().argsort()[numbers.ravel()])
+
+
+def merged(first: Ints, second: Ints) -> Ints:
+    """Rows that are together in either grouping are together in this one."""
+    count = len(first)
+    links = coo_array((np.ones(count), (first, count + second)), shape=(2 * count, 2 * count))
+    return numbered(connected_components(links, directed=False)[1][first])

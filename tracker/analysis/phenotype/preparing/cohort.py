@@ -1,15 +1,15 @@
 """The rows and features of a table that can be analysed, with strains and animals as numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from natsort import natsorted
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from drivers.errors import InputError
+from tracker.analysis.phenotype.preparing.classes import merged, numbered
+from tracker.analysis.phenotype.preparing.folds import can_be_tested, gives_strains_away
 from tracker.analysis.phenotype.preparing.scaling import FeatureScaler
 from tracker.analysis.phenotype.results import NO_STRAIN, Floats, Ints
 from tracker.analysis.tables.table import Table
@@ -29,6 +29,9 @@ class Cohort:
     groups: Ints  # what stays in one fold: the animals, joined by the chosen column if there is one
     left_out: dict[str, str]
     notes: tuple[str, ...]
+    kept_together: str = "animal"  # what a group is, in a word
+    occasions: Ints | None = None  # equal for rows that may share a disturbance: the chosen groups, or days
+    may_be_the_day: bool = False  # days go with strains, and the folds do not hold whole days out
 
     @property
     def is_labelled(self) -> NDArray[np.bool_]:
@@ -47,8 +50,8 @@ def cohort_of(table: Table) -> Cohort:
     names = tuple(natsorted(sorted(set(labels) - {""})))
     numbers = {name: number for number, name in enumerate(names)}
     strains = np.array([numbers.get(label, NO_STRAIN) for label in labels], np.intp)
-    ids = _numbered((table.groups if table.animals is None else table.animals)[rows])
-    animals = _joined(ids, _copies(values, strains))
+    ids = numbered((table.groups if table.animals is None else table.animals)[rows])
+    animals = merged(ids, _copies(values, strains))
     notes = []
     if is_empty.any():
         notes.append(f"Rows with no values were left out: {listed(table.names[is_empty].tolist())}.")
@@ -56,8 +59,40 @@ def cohort_of(table: Table) -> Cohort:
         notes.append("Rows with the same strain and exactly the same values count as one animal.")
     features = tuple(name for name in table.features if name not in left_out)
     notes += _on_missing_values(np.isnan(values), strains, names)
-    groups = _joined(animals, _numbered(table.groups[rows]))
-    return Cohort(rows, values, features, names, strains, animals, groups, left_out, tuple(notes))
+    groups = merged(animals, numbered(table.groups[rows]))
+    cohort = Cohort(rows, values, features, names, strains, animals, groups, left_out, tuple(notes))
+    if table.group_column:
+        cohort = replace(cohort, kept_together=table.group_column, occasions=groups)
+    return cohort if table.days is None else _with_days(cohort, table.days[rows].tolist())
+
+
+def _with_days(cohort: Cohort, names: list[str]) -> Cohort:
+    """Where the day gives the strain away, whole days are held out, if every strain has another."""
+    days = merged(
+        cohort.animals, numbered(np.array([name or f"row {row}" for row, name in enumerate(names)]))
+    )
+    is_chosen, known = cohort.occasions is not None, cohort.is_labelled
+    cohort = cohort if is_chosen else replace(cohort, occasions=days)
+    strains, animals = cohort.strains[known], cohort.animals[known]
+    if not gives_strains_away(days[known], strains, animals):
+        return cohort
+    uneven = "The strains were not spread evenly over the days"
+    if (is_lone := can_be_tested(strains, animals) & ~can_be_tested(strains, days[known])).any():
+        lone = listed([cohort.strain_names[strain] for strain in np.unique(strains[is_lone])])
+        note = (
+            f"{uneven}, and there is no second day with new animals for {lone}. So differences between days "
+            "may pass for differences between strains. Record each on several days, beside the control."
+        )
+        cohort = replace(cohort, may_be_the_day=True)
+    elif not is_chosen:
+        note = f"{uneven}, so each day was tested on what the other days taught."
+        cohort = replace(cohort, groups=days, kept_together="day")
+    elif merged(cohort.groups, days).max() < cohort.groups.max():
+        note = f"{uneven}, so the classifiers may have learnt the day. Check it by leaving --group out."
+        cohort = replace(cohort, may_be_the_day=True)
+    else:
+        return cohort
+    return replace(cohort, notes=(note, *cohort.notes))
 
 
 def _check_size(table: Table) -> None:
@@ -79,12 +114,6 @@ def _useful_features(values: Floats, features: Sequence[str]) -> tuple[NDArray[n
     return is_useful, {features[f]: reasons[min(present[f], 2)] for f in np.flatnonzero(~is_useful).tolist()}
 
 
-def _numbered(keys: np.ndarray) -> Ints:
-    """In the order in which they first appear, so that no result depends on how ids are spelled."""
-    _, firsts, numbers = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-    return np.asarray(firsts.argsort().argsort()[numbers.ravel()])
-
-
 def _copies(values: Floats, strains: Ints) -> Ints:
     """Equal for rows with the same values, where the features are too fine for that to be chance."""
     distinct = 1 + (np.diff(np.sort(values, axis=0) / 2, axis=0) > 0).sum(axis=0)
@@ -92,13 +121,6 @@ def _copies(values: Floats, strains: Ints) -> Ints:
     keys = [(strains[row], values[row].tobytes()) if is_telling[row] else row for row in range(len(values))]
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-
-
-def _joined(first: Ints, second: Ints) -> Ints:
-    """Rows that are together in either grouping are together in this one."""
-    count = len(first)
-    links = coo_array((np.ones(count), (first, count + second)), shape=(2 * count, 2 * count))
-    return _numbered(connected_components(links, directed=False)[1][first])
 
 
 def _on_missing_values(is_missing: NDArray[np.bool_], strains: Ints, names: Sequence[str]) -> list[str]:

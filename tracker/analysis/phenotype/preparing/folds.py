@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from tracker.analysis.phenotype.results import Ints
 
 FOLDS = 10
+TELLING = 0.1  # from groups that say nothing of the strain, at 0, to groups of one strain each, at 1
 
 
 def draw_folds(strains: Ints, groups: Ints, trials: int, rng: np.random.Generator) -> Ints:
@@ -25,6 +26,20 @@ def draw_folds(strains: Ints, groups: Ints, trials: int, rng: np.random.Generato
 def can_be_tested(strains: Ints, groups: Ints) -> NDArray[np.bool_]:
     """The rows whose strain is still there to learn from when their own group is held out."""
     return np.bincount(batch_strains(strains, groups))[strains] > 1
+
+
+def gives_strains_away(groups: Ints, strains: Ints, animals: Ints) -> bool:
+    """Whether two animals of one group are of one strain clearly more often than any two."""
+    groups, strains, _ = np.unique(np.c_[groups, strains, animals], axis=0).T
+    batches = np.unique(np.c_[groups, strains], axis=0, return_inverse=True)[1].ravel()
+    companions, alike, anywhere = (np.bincount(key)[key] - 1 for key in (groups, batches, strains))
+    if not (has_any := companions > 0).any():
+        return False
+    share, chance = (
+        np.mean(alike[has_any] / companions[has_any]),
+        anywhere[has_any].mean() / (len(groups) - 1),
+    )
+    return bool(share - chance > TELLING * (1 - chance))
 
 
 def batch_strains(strains: Ints, groups: Ints) -> Ints:

@@ -33,9 +33,11 @@ def summary_of(results: Results) -> Any:
             "classifier": validation and validation.classifier,
             "folds": validation and validation.folds,
             "kept_together": validation and validation.kept_together,
+            "may_be_the_day": results.may_be_the_day,
             "clusters_gap": clusters and clusters.k_gap,
             "clusters_gap_published": clusters and clusters.k_gap_published,
             "clusters_jump": clusters and clusters.k_jump,
+            "clusters_jump_published": clusters and clusters.k_jump_published,
             "clusters_jump_runner_up": clusters and clusters.k_jump_runner_up,
             "selected_features": selection
             and [results.features[feature] for feature in selection.ranking[: selection.kept]],

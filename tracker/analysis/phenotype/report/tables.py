@@ -1,6 +1,7 @@
 """The CSV tables of the output folder. One is None where the results lack its part."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,8 @@ def _recordings(results: Results) -> pd.DataFrame:
 def _effects(results: Results) -> pd.DataFrame | None:
     if not (effects := results.effects):
         return None
-    compared = np.array(findings.compared_strains(effects), np.intp)
-    strains, features = (
-        np.repeat(compared, len(results.features)),
-        np.tile(range(len(results.features)), len(compared)),
-    )
+    compared, width = np.array(findings.compared_strains(effects), np.intp), len(results.features)
+    strains, features = np.repeat(compared, width), np.tile(range(width), len(compared))
     names = [results.features[feature] for feature in features]
     return pd.DataFrame(
         {
@@ -61,16 +59,7 @@ def _effects(results: Results) -> pd.DataFrame | None:
 
 def _resemblance(results: Results) -> pd.DataFrame | None:
     rows = [
-        (
-            row.name,
-            row.strain,
-            row.verdict or NONE_OF_THESE,
-            rank,
-            match.strain,
-            match.probability,
-            match.distance,
-            match.typicality,
-        )
+        (row.name, row.strain, row.verdict or NONE_OF_THESE, rank, *astuple(match))
         for row in results.resemblances
         for rank, match in enumerate(row.matches, 1)
     ]
@@ -81,10 +70,8 @@ def _resemblance(results: Results) -> pd.DataFrame | None:
 def _ranking(results: Results) -> pd.DataFrame | None:
     if not (selection := results.selection):
         return None
-    names, ranks = (
-        [results.features[feature] for feature in selection.ranking],
-        np.arange(len(selection.ranking)),
-    )
+    names = [results.features[feature] for feature in selection.ranking]
+    ranks = np.arange(len(names))
     return pd.DataFrame(
         {
             "rank": ranks + 1,

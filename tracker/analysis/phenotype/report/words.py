@@ -27,6 +27,12 @@ def strain_names(results: Results, strains: Ints, missing: str = NO_LABEL) -> li
     return [missing if strain == NO_STRAIN else results.strains[strain] for strain in strains.tolist()]
 
 
+def known_strains(results: Results) -> str:
+    return (
+        f"the known strains in {results.compared_with}" if results.compared_with else "the labelled strains"
+    )
+
+
 def row_counts(results: Results) -> Ints:
     return np.bincount(
         results.strain_of_row[results.strain_of_row != NO_STRAIN], minlength=len(results.strains)

@@ -8,8 +8,7 @@ import numpy as np
 
 from tracker.analysis.pages.page import write_page
 from tracker.analysis.pages.parts import Section
-from tracker.analysis.phenotype.report import cluster_parts, effect_parts, method_parts, strain_parts
-from tracker.analysis.phenotype.report.conclusions import summary_parts
+from tracker.analysis.phenotype.report.sections import clusters, conclusions, differences, method, strains
 from tracker.analysis.phenotype.report.summary import summary_of
 from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.results import Results
@@ -20,15 +19,15 @@ from tracker.words import counted
 PAGE, SUMMARY = "report.html", "summary.json"
 REPORT_FILES = PAGE, SUMMARY, *TABLES
 SECTIONS = {
-    "Summary": summary_parts,
-    "Map": strain_parts.map_parts,
-    "Resemblance": strain_parts.resemblance_parts,
-    "Differences": effect_parts.parts,
-    "Telling strains apart": strain_parts.accuracy_parts,
-    "Prototypes": strain_parts.prototype_parts,
-    "Clusters": cluster_parts.parts,
-    "Features": method_parts.feature_parts,
-    "Data": method_parts.data_parts,
+    "Summary": conclusions.summary_parts,
+    "Map": strains.map_parts,
+    "Resemblance": strains.resemblance_parts,
+    "Differences": differences.difference_parts,
+    "Telling strains apart": strains.accuracy_parts,
+    "Prototypes": strains.prototype_parts,
+    "Clusters": clusters.cluster_parts,
+    "Features": method.feature_parts,
+    "Data": method.data_parts,
 }
 
 

@@ -11,6 +11,7 @@ from scipy.special import softmax
 from tracker.analysis.phenotype.classifying.recommended import StrainClassifier
 from tracker.analysis.phenotype.resembling.reference import Reference, has_enough_animals
 from tracker.analysis.phenotype.resembling.typicality import Typicality
+from tracker.analysis.phenotype.resembling.wild_rows import without_wild_rows
 from tracker.analysis.phenotype.results import Floats, Ints, Match, Resemblance
 from tracker.analysis.phenotype.tasks import Step
 from tracker.analysis.tables.columns import key_of
@@ -33,6 +34,7 @@ def compare(
 ) -> Comparison:
     """Of these rows of the table, or all, on the features that both have."""
     rows, step = np.arange(len(table)) if rows is None else rows, step or Step()
+    reference, notes = without_wild_rows(reference)
     values = _in_order_of(reference, table)[rows]
     is_varied = np.fmax.reduce(reference.values) > np.fmin.reduce(reference.values)
     is_present = ~np.isnan(values) & is_varied
@@ -43,7 +45,6 @@ def compare(
         step.tell(done / len(by_columns))
         matches = _matches(values[members][:, columns], reference, list(columns), seed)
         found |= dict(zip(members, matches, strict=False))
-    notes = []
     if found and (lacking := [reference.features[f] for f in np.flatnonzero(is_varied & ~is_shared)]):
         notes.append(
             f"The comparison with known strains uses {is_shared.sum():,} of their {is_varied.sum():,} "

@@ -14,7 +14,8 @@ from tracker.analysis.phenotype.classifying.selection import notes_on_selection
 from tracker.analysis.phenotype.clustering.notes import notes_on_clusters
 from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.recordings import notes_on
-from tracker.analysis.phenotype.report.conclusions import split_notes
+from tracker.analysis.phenotype.report.sections.clusters import cluster_parts
+from tracker.analysis.phenotype.report.sections.conclusions import split_notes
 from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.report.words import amount, number, percent
 from tracker.analysis.phenotype.report.writing import write_report
@@ -67,6 +68,22 @@ def test_both_amounts_of_a_difference_have_their_unit(report):
 def test_an_accuracy_within_chance_claims_nothing(tmp_path):
     results = replace(RESULTS, validation=replace(RESULTS.validation, chance=0.75))
     assert "These data do not show that the strains can be told apart" in Report(results, tmp_path).words
+
+
+def test_a_doubt_about_the_day_comes_with_the_verdict(tmp_path):
+    report = Report(replace(RESULTS, may_be_the_day=True), tmp_path)
+    assert "the cause may be the day" in report.words
+    assert "The strains can be told apart" not in report.words
+    assert report.summary["may_be_the_day"]
+
+
+def test_the_gap_is_captioned_by_the_rule_that_chose():
+    def caption(**changes):
+        return cluster_parts(replace(RESULTS, clusters=replace(RESULTS.clusters, **changes)))[1].caption
+
+    assert "on which the next does not" in caption(k_gap_published=2)
+    assert "on which no later one" in caption(k_gap_published=1)
+    assert "with this table's correlations" in caption(k_gap_published=3, is_gap_against_clouds=True)
 
 
 def test_a_handful_of_animals_proves_nothing(tmp_path):

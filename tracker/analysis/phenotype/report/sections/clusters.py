@@ -3,14 +3,15 @@
 import numpy as np
 
 from tracker.analysis.pages.parts import Chart, Part
-from tracker.analysis.phenotype.report import charts, findings
+from tracker.analysis.phenotype.report import findings
+from tracker.analysis.phenotype.report.sections import charts
 from tracker.analysis.phenotype.report.words import joined
 from tracker.analysis.phenotype.results import Clusters, Partition, Results
 
 MOST_DOTS = 3000  # on each of these smaller maps
 
 
-def parts(results: Results) -> list[Part]:
+def cluster_parts(results: Results) -> list[Part]:
     if not (clusters := results.clusters):
         return []
     made: list[Part] = [
@@ -34,19 +35,25 @@ def _choices(clusters: Clusters) -> list[Chart]:
         charts.titled("Share of the largest jump"),
         clusters.k_jump,
     )
-    second = f" The runner-up is {clusters.k_jump_runner_up}." if clusters.k_jump_runner_up else ""
+    gap_caption = "How much tighter the clusters are than in random data"
+    if clusters.is_gap_against_clouds:
+        gap_caption += (
+            " with this table's correlations. The choice is the first k that is clearly above 0, and not "
+            "clearly below a later one within the published rule's count; or 1 if there is none."
+        )
+    elif clusters.k_gap_published not in (None, clusters.k_gap):
+        gap_caption += ". The choice is the first k on which no later one clearly improves."
+    else:
+        gap_caption += ". The choice is the first k on which the next does not clearly improve."
+    jump_caption = (
+        "How much each further cluster adds. The choice is the largest jump that random data with this "
+        "table's correlations do not match."
+    )
+    if clusters.k_jump_runner_up:
+        jump_caption += f" The runner-up is {clusters.k_jump_runner_up}."
     return [
-        Chart(
-            f"Gap statistic: k = {clusters.k_gap}",
-            gap,
-            "How much tighter the clusters are than in random data. The choice is the first k on which the "
-            "next does not clearly improve.",
-        ),
-        Chart(
-            f"Jump method: k = {clusters.k_jump}",
-            jump,
-            f"How much each further cluster adds. The choice is the largest jump.{second}",
-        ),
+        Chart(f"Gap statistic: k = {clusters.k_gap}", gap, gap_caption),
+        Chart(f"Jump method: k = {clusters.k_jump}", jump, jump_caption),
     ]
 
 
@@ -61,7 +68,7 @@ def _partition(results: Results, partition: Partition, caption: str) -> list[Cha
         traces = charts.coloured_dots(
             components.scores[rows], [texts[row] for row in rows], kinds, dict(enumerate(numbers))
         )
-        traces += charts.centres(partition.scores, [f"cluster {n}" for n in numbers], range(partition.k))
+        traces += charts.centres(partition.scores, [f"cluster {n}" for n in numbers])
         sample = f" {len(rows):,} of the recordings are shown." if len(rows) < count else ""
         figure = charts.map_figure(traces, components.variance_share, 390)
         made.append(

@@ -3,7 +3,8 @@
 import numpy as np
 
 from tracker.analysis.pages.parts import COLOURS, Chart, Listing, Part
-from tracker.analysis.phenotype.report import charts, findings
+from tracker.analysis.phenotype.report import findings
+from tracker.analysis.phenotype.report.sections import charts
 from tracker.analysis.phenotype.report.words import feature_label, number, percent, with_unit
 from tracker.analysis.phenotype.results import Effects, Results
 
@@ -11,7 +12,7 @@ MOST_FEATURES, MOST_PLOTTED, MOST_EACH, MOST_LISTED = 24, 4, 8, 900
 DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a582"], [1, "#b2182b"]]
 
 
-def parts(results: Results) -> list[Part]:
+def difference_parts(results: Results) -> list[Part]:
     if not (effects := results.effects) or not (strains := findings.compared_strains(effects)):
         return []
     explanation = (

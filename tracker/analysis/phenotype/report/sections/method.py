@@ -5,8 +5,8 @@ from importlib.metadata import version
 import numpy as np
 
 from tracker.analysis.pages.parts import Bullets, Chart, Listing, Part
-from tracker.analysis.phenotype.report import charts
-from tracker.analysis.phenotype.report.conclusions import split_notes
+from tracker.analysis.phenotype.report.sections import charts
+from tracker.analysis.phenotype.report.sections.conclusions import split_notes
 from tracker.analysis.phenotype.report.words import animal_counts, percent, row_counts, with_unit
 from tracker.analysis.phenotype.results import Components, Results, Scalings, Selection
 from tracker.words import counted

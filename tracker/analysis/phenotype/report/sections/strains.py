@@ -3,11 +3,13 @@
 import numpy as np
 
 from tracker.analysis.pages.parts import COLOURS, GREY, Chart, Listing, Part
-from tracker.analysis.phenotype.report import charts, findings
+from tracker.analysis.phenotype.report import findings
+from tracker.analysis.phenotype.report.sections import charts
 from tracker.analysis.phenotype.report.words import (
     NO_LABEL,
     NONE_OF_THESE,
     animal_counts,
+    known_strains,
     number,
     percent,
     row_name,
@@ -34,7 +36,7 @@ def map_parts(results: Results) -> list[Part]:
         kinds = results.strain_of_row if strains else np.zeros_like(results.strain_of_row)
         traces = charts.coloured_dots(components.scores, texts, kinds, names if strains else {0: ""})
         if results.prototypes:
-            traces += charts.centres(results.prototypes.scores, strains, range(len(strains)))
+            traces += charts.centres(results.prototypes.scores, strains)
             caption += (
                 " A diamond is a strain's centre. Click a name to hide it, or double-click to see it alone."
             )
@@ -46,17 +48,7 @@ def map_parts(results: Results) -> list[Part]:
 def resemblance_parts(results: Results) -> list[Part]:
     if not results.resemblances:
         return []
-    known = (
-        f"the known strains in {results.compared_with}" if results.compared_with else "the labelled strains"
-    )
-    header = (
-        "Recording",
-        "Its label",
-        "Resembles",
-        "Ranking, if it is a known strain",
-        "Distance",
-        "Typicality",
-    )
+    header = "Recording", "Its label", "Resembles", "Ranking, if it is one of them", "Distance", "Typicality"
     caption = (
         "Distance is to the first strain of the ranking, and 1 is usual for that strain's own animals. "
         "Typicality is the share of known animals that lie at least as far from their strain."
@@ -64,8 +56,8 @@ def resemblance_parts(results: Results) -> list[Part]:
     if len(results.resemblances) > MOST_LISTED:
         caption += f" These are the first {MOST_LISTED:,}; resemblance.csv has them all."
     return [
-        f"Each recording is compared with {known}. “None of these” means that it is too unlike even the "
-        "nearest. Resemblance suggests a shared pathway, and does not prove one.",
+        f"Each recording is compared with {known_strains(results)}. “None of these” means that it is too "
+        "unlike even the nearest. Resemblance suggests a shared pathway, and does not prove one.",
         Listing(
             "Each recording", header, list(map(_resembles, results.resemblances[:MOST_LISTED])), caption, 4
         ),
@@ -162,5 +154,5 @@ def _strain_chooser(results: Results) -> charts.Figure:
 def _resembles(row: Resemblance) -> tuple[str, ...]:
     likely = [match for match in row.matches[:3] if match.probability >= 0.01] or row.matches[:1]
     ranking = ", ".join(f"{match.strain} ({percent(match.probability)})" for match in likely)
-    figures = [(number(best.distance), percent(best.typicality)) for best in row.matches[:1]] or [("–", "–")]
-    return row_name(row.name), row.strain or "–", row.verdict or NONE_OF_THESE, ranking, *figures[0]
+    figures = number(row.matches[0].distance), percent(row.matches[0].typicality)
+    return row_name(row.name), row.strain or "–", row.verdict or NONE_OF_THESE, ranking, *figures

@@ -13,6 +13,7 @@ from tracker.analysis.phenotype.report.words import (
     feature_label,
     feature_unit,
     joined,
+    known_strains,
     percent,
     shortened,
 )
@@ -71,9 +72,6 @@ def _resemblance(results: Results) -> list[str]:
     by_label: dict[str, list[str | None]] = {}
     for row in results.resemblances:
         by_label.setdefault(row.strain or "", []).append(row.verdict)
-    known = (
-        f"the known strains in {results.compared_with}" if results.compared_with else "the labelled strains"
-    )
     sentences = []
     for label, verdicts in list(by_label.items())[:MOST_SENTENCES]:
         what = f"recording{'s' * (len(verdicts) > 1)} {f'of {label}' if label else 'with no label'}"
@@ -81,7 +79,9 @@ def _resemblance(results: Results) -> list[str]:
             f"{count} resemble{'s' * (count == 1)} {verdict or 'none of them'}"
             for verdict, count in Counter(verdicts).most_common()
         ]
-        sentences.append(f"{len(verdicts):,} {what}, compared with {known}: {joined(tally)}.")
+        sentences.append(
+            f"{len(verdicts):,} {what}, compared with {known_strains(results)}: {joined(tally)}."
+        )
     if len(by_label) > MOST_SENTENCES:
         sentences.append(f"The other {len(by_label) - MOST_SENTENCES} labels are under Resemblance.")
     return sentences
@@ -90,8 +90,9 @@ def _resemblance(results: Results) -> list[str]:
 def _accuracy(results: Results, validation: Validation) -> list[str]:
     score = validation.recommended
     low, high = map(percent, score.interval)
+    unseen = "days" if validation.kept_together == "day" else "animals"
     evidence = (
-        f"Tested on animals that it had not seen, the classifier named the right strain for "
+        f"Tested on {unseen} that it had not seen, the classifier named the right strain for "
         f"{percent(score.accuracy)} of recordings (likely between {low} and {high}). "
         f"Guessing would give {percent(validation.chance)}."
     )
@@ -101,6 +102,8 @@ def _accuracy(results: Results, validation: Validation) -> list[str]:
         return [f"These data do not show that the strains can be told apart. {evidence}"]
     own = np.diag(score.confusion)
     how = "can be told apart" if np.nanmin(own) >= 0.5 else "differ, but not all can be told apart"
+    if results.may_be_the_day:
+        how = "differ in these recordings, but the cause may be the day on which they were recorded"
     sentences = [f"The strains {how}. {evidence}"]
     others, shares = findings.mistaken_for(score.confusion)
     mistakes = [
@@ -170,9 +173,10 @@ def _cautions(results: Results) -> list[str]:
     if few and len(results.strains) > 1:
         cautions.append(f"With fewer than {ENOUGH_ANIMALS} animals, margins are wide for {joined(few)}.")
     if len(results.strains) > 1:
+        day = "" if results.validation and results.validation.kept_together == "day" else "the day, "
         cautions.append(
-            "Whatever differed between the strains' recordings counts as a difference between strains: the "
-            "day, the plates, the age of the worms, the microscope. Record strains side by side."
+            "Whatever differed between the strains' recordings counts as a difference between strains: "
+            f"{day}the plates, the age of the worms, the microscope. Record strains side by side."
         )
     expected = (results.label, *DETAILS)
     if others := [

@@ -134,21 +134,12 @@ def coloured_dots(scores: Floats, texts: list[str], kinds: Ints, names: Mapping[
     ]
 
 
-def centres(scores: Floats, names: Sequence[str], kinds: Sequence[int]) -> list[Figure]:
-    edge = {"color": INK, "width": 1.5}
+def centres(scores: Floats, names: Sequence[str]) -> list[Figure]:
+    diamond = {"symbol": "diamond", "line": {"color": INK, "width": 1.5}, "opacity": 1}
     return [
-        dots(
-            scores[[kind]],
-            [f"Centre of {names[kind]}"],
-            "",
-            colour_of(kind),
-            15,
-            symbol="diamond",
-            line=edge,
-            opacity=1,
-        )
+        dots(scores[[kind]], [f"Centre of {name}"], "", colour_of(kind), 15, **diamond)
         | {"showlegend": False, "legendgroup": str(kind)}
-        for kind in kinds
+        for kind, name in enumerate(names)
     ]
 
 

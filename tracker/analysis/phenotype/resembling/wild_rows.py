@@ -1,0 +1,39 @@
+"""Known rows with wild values, as from failed tracking. Beside a few, no new animal would seem odd."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from tracker.analysis.phenotype.resembling.reference import Reference, has_enough_animals
+from tracker.analysis.tables.words import listed
+
+FAR = 8  # times the distance from their strain's median that three quarters of the values are within
+SHARE, FEWEST = 0.02, 2  # of the features; a wild row is far out in more, beyond twice its strain's usual
+FEWEST_ROWS = 3  # of a strain, to tell which of them is the wild one
+
+
+def without_wild_rows(reference: Reference) -> tuple[Reference, list[str]]:
+    """With a note, if there were any. They stay if too few animals would be left."""
+    labels, values = (
+        np.array(reference.labels),
+        pd.DataFrame(reference.values / 4),
+    )  # so that no sum overflows
+    values = values[values.groupby(labels).transform("size") >= FEWEST_ROWS]
+    strains = labels[values.index]
+    distances = (values - values.groupby(strains).transform("median")).abs()
+    usual = distances.quantile(0.75)
+    far = (distances / FAR > usual.where(usual > 0)).sum(axis=1)
+    allowed = 2 * far.groupby(strains).transform("median") + max(SHARE * len(reference.features), FEWEST)
+    wild = values.index[far > allowed].to_numpy()
+    kept = np.setdiff1d(np.arange(len(labels)), wild)
+    animals, groups = reference.animals[kept], reference.groups[kept]
+    if not len(wild) or not has_enough_animals(
+        np.unique(labels[kept], return_inverse=True)[1], animals, groups
+    ):
+        return reference, []
+    counts = listed([f"{count} of {strain}" for strain, count in Counter(labels[wild].tolist()).items()])
+    note = f"Known rows with wild values, as from failed tracking, were left out of the comparison: {counts}."
+    return Reference(
+        reference.features, reference.values[kept], tuple(labels[kept].tolist()), animals, groups
+    ), [note]
