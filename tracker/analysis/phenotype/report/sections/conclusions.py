@@ -160,7 +160,7 @@ def _effects(results: Results, effects: Effects) -> list[str]:
     if len(differing) > MOST_SENTENCES:
         sentences.append(f"{len(differing) - MOST_SENTENCES} more strains differ too: see Differences.")
     if alike := [results.strains[strain] for strain in found if not len(found[strain])]:
-        sentences.append(f"No difference was found for {joined(alike)}. More animals might reveal one.")
+        sentences.append(f"No difference was found for {joined(alike)}. More data might reveal one.")
     return sentences
 
 
