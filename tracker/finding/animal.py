@@ -1,11 +1,18 @@
 """What has been learned of the animal being followed."""
 
+import math
+
+from drivers.camera import Image
 from tracker.finding.body import Body, Guess
 from tracker.finding.contact import own_part
-from tracker.finding.found import Box
+from tracker.finding.found import Box, Patch
+from tracker.finding.outline import outline_of
 from tracker.finding.search import SURE_SCORE, Sighting
+from tracker.finding.window import glance
 
 BENT_SHARE = 0.04  # of its length, by which its box must change
+LOOK_FRAMES = 20  # at most, between close looks
+GLANCE_TRIES = 3  # after so many failures in a row, glancing only wastes time
 SETTLING_FRAMES = 10
 SIZING_FRAMES = 4  # a first sight may be blurred, or of a part
 # Of its usual area. The first is more than uncoiling, a track or a few eggs add.
@@ -20,8 +27,13 @@ class Animal:
     def __init__(self, first: Sighting, chosen_by_user: bool) -> None:
         self.guess = first.body.guess
         self.best = first  # of the sightings that were judged
-        self.cover = self._cover_alone = first.body.cover()  # its own part of the last body
+        self.outline = outline_of(first.body)  # at the last close look on which it was alone
+        self.cover = self.outline.cover  # its own part of the last body
+        self.length_px = first.body.length_px
+        self._is_plain = False  # whether its outline alone tells where all of it is
         self.frames = 0
+        self._glances_left = GLANCE_TRIES
+        self._moved_px = 0.0  # the most that its box has lately moved from one frame to the next
         self.has_bent = False
         self.in_company = False
         self._chosen_by_user = chosen_by_user
@@ -43,17 +55,41 @@ class Animal:
         known = self.is_settled and self._whole_frames >= SIZING_FRAMES
         return known and body.area_px > areas * self.guess.area_px
 
+    def glance(self, frame: Image) -> Patch | None:
+        """Its cover, if it has only moved. None calls for a close look."""
+        if self.frames % LOOK_FRAMES == 0:
+            self._glances_left = GLANCE_TRIES
+            return None
+        if not (self._is_plain and self._glances_left):
+            return None
+        if not (cover := glance(frame, self.guess, self.outline, self._moved_px)):
+            self._glances_left -= 1
+            return None
+        self._note_frame(cover.box)
+        self.cover, self.guess = cover, Guess(cover.box, *self.guess[1:])
+        self._glances_left = GLANCE_TRIES
+        return cover
+
     def learn(self, body: Body) -> None:
-        self.frames += 1
+        self._note_frame(body.box)
         self.in_company = self.is_too_small_for(body)
+        self.length_px = body.length_px
+        outline = outline_of(body)
         if self.in_company:
             # If the size was what changed, and there is no other animal, it is slowly taken up.
             area_px = _toward(self.guess.area_px, body.area_px, IN_CONTACT)
-            self.cover = own_part(body.cover(), self.cover, self._cover_alone.centroid_and_area()[1])
+            self.cover = own_part(outline.cover, self.cover, self.outline.cover.centroid_and_area()[1])
             self.guess = self.guess._replace(box=self.cover.box, area_px=area_px)
         else:
-            self.cover = self._cover_alone = body.cover()
+            self.outline, self.cover = outline, outline.cover
             self._learn_looks(body)
+        is_known = self.is_settled and self._whole_frames >= SIZING_FRAMES
+        is_alone = not (self.in_company or body.cut_px)
+        self._is_plain = is_known and is_alone and outline.cover.box.holds(body.box, -body.width_px)
+
+    def _note_frame(self, box: Box) -> None:
+        self.frames += 1
+        self._moved_px = max(math.dist(box, self.guess.box), 0.9 * self._moved_px)
 
     def _learn_looks(self, body: Body) -> None:
         _, bright, width_px, area_px, contrast, _ = self.guess

@@ -4,7 +4,7 @@ import math
 
 from drivers.camera import Image
 from tracker.finding import judge
-from tracker.finding.animal import Animal
+from tracker.finding.animal import LOOK_FRAMES, Animal
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Found, Point
 from tracker.finding.search import Sighting, search
@@ -18,7 +18,7 @@ STRONG_AREAS = 0.5  # of its usual area; without its pale parts and soft outline
 THINNED_WIDTHS = 0.88  # of its usual width; a track that joins it makes it thinner on average
 SPOILED_SHARE = 0.85  # of its strong parts' wormlikeness; a track or a shadow lowers it, and a head does not
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
-REVIEW_FRAMES = 100  # between searches for something better than an object that is not proven
+REVIEW_FRAMES = 5 * LOOK_FRAMES  # between searches for something better than an object that is not proven
 # Room for a tip too pale to see. Tips tend to point along the box's longer side, so that gets more.
 MARGIN_WIDTHS, MARGIN_SIDES, MARGIN_PX = 0.5, 0.15, 8
 
@@ -30,7 +30,10 @@ class AutoFinder:
         self._missing_frames = 0
 
     def find(self, frame: Image) -> Found | None:
-        body = self._follow(frame, self._animal) if self._animal else None
+        animal = self._animal
+        if animal and not self._missing_frames and (cover := animal.glance(frame)):
+            return _found(cover.box, False, animal, frame.shape)
+        body = self._follow(frame, animal) if animal else None
         if body is None:
             body = self._acquire(frame)
         if body is None or self._animal is None:
@@ -38,7 +41,7 @@ class AutoFinder:
             return None
         self._missing_frames = 0
         self._animal.learn(body)
-        return _found(body, self._animal)
+        return _found(body.box, body.cut_px > 0, self._animal, frame.shape)
 
     def _follow(self, frame: Image, animal: Animal) -> Body | None:
         body = None if self._missing_frames else _look_again(frame, animal.guess)
@@ -90,13 +93,12 @@ class AutoFinder:
         return sighting.body
 
 
-def _found(body: Body, animal: Animal) -> Found:
+def _found(box: Box, is_cut: bool, animal: Animal, shape: tuple[int, ...]) -> Found:
     """In company the crop holds both animals, so that it loses nothing, but the centroid is this one's."""
-    box, margin_px = body.box, MARGIN_WIDTHS * animal.guess.width_px + MARGIN_PX
-    share = MARGIN_SIDES * min(max(box.width, box.height) / body.length_px, 1)  # a coil tucks its tips in
-    crop = box.grown_by(margin_px + share * box.width, margin_px + share * box.height, body.view.frame_shape)
-    centroid_px, area_px = animal.cover.centroid_and_area()
-    return Found(crop, centroid_px, area_px, body.cut_px > 0, animal.in_company, animal.cover)
+    margin_px = MARGIN_WIDTHS * animal.guess.width_px + MARGIN_PX
+    share = MARGIN_SIDES * min(max(box.width, box.height) / animal.length_px, 1)  # a coil tucks its tips in
+    crop = box.grown_by(margin_px + share * box.width, margin_px + share * box.height, shape)
+    return Found(crop, *animal.cover.centroid_and_area(), is_cut, animal.in_company, animal.cover)
 
 
 def _look_again(frame: Image, guess: Guess) -> Body | None:

@@ -46,11 +46,6 @@ class Body(NamedTuple):
         """The mask on a larger part of the view."""
         return paste(self.mask.pixels, self.place, place)
 
-    def cover(self) -> Patch:
-        """How much of each pixel it covers, 0 to 255, which places its outline finer than the mask does."""
-        contrast = self.view.contrast.pixels[self.place.slices]
-        return Patch(segment.coverage(contrast, self.mask.pixels), self.mask.box)
-
     def distance_px(self, point_px: Point) -> float:
         """From the point to its nearest pixel."""
         rows, columns = np.nonzero(self.mask.pixels)

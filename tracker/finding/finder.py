@@ -12,6 +12,7 @@ from tracker.finding.found import Found, Point
 from tracker.finding.published import find_published
 
 Method = Literal["auto", "published"]
+GREY_TYPES = np.dtype(np.uint8), np.dtype(np.uint16)
 
 
 class WormFinder:
@@ -52,5 +53,5 @@ def _check_frame(frame: object) -> None:
         raise InputError(f"The frame is a {type(frame).__name__}. Give a NumPy array of grey levels.")
     if frame.ndim != 2 or not frame.size:
         raise InputError(f"The frame has shape {frame.shape}. Give one grey image, as rows by columns.")
-    if frame.dtype not in (np.uint8, np.uint16):
+    if frame.dtype not in GREY_TYPES:
         raise InputError(f"The frame holds {frame.dtype} values. Convert it to uint8 or uint16.")

@@ -49,10 +49,10 @@ class Box(NamedTuple):
         x = min(max(self.x - (width - self.width) // 2, 0), shape[1] - width)
         return Box(x, min(self.y, shape[0] - height), width, height)
 
-    def holds(self, inner: "Box") -> bool:
+    def holds(self, inner: "Box", margin_px: float = 0) -> bool:
         return (
-            0 <= inner.x - self.x <= self.width - inner.width
-            and 0 <= inner.y - self.y <= self.height - inner.height
+            margin_px <= inner.x - self.x <= self.width - inner.width - margin_px
+            and margin_px <= inner.y - self.y <= self.height - inner.height - margin_px
         )
 
     def touches_edge(self, shape: tuple[int, ...]) -> bool:
@@ -90,9 +90,8 @@ class Patch(NamedTuple):
         """In the frame, with 255 as a whole pixel."""
         moments = cv2.moments(self.pixels)
         total = moments["m00"]
-        return self.point_in_frame(
-            moments["m10"] / total, moments["m01"] / total
-        ), total / 255 * self.scale**2
+        centroid_px = self.point_in_frame(moments["m10"] / total, moments["m01"] / total)
+        return centroid_px, total / 255 * self.scale**2
 
     def box_in_frame(self, x: int, y: int, width: int, height: int) -> Box:
         step_x, step_y = self.step_px

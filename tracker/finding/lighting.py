@@ -24,7 +24,9 @@ VECTOR_PX = 32  # OpenCV filters rows of a multiple of this length twice as fast
 class View(NamedTuple):
     """What the finder sees of a part of the frame, when it looks for bodies of one width and polarity."""
 
+    detail: Bytes  # `grey` at twice the resolution, where the frame has that
     grey: Bytes
+    agar: Bytes
     contrast: Patch
     width_px: float  # in the view's own pixels
     bright: bool
@@ -32,10 +34,11 @@ class View(NamedTuple):
 
 
 def view_of(
-    grey: Patch, width_px: float, bright: bool, shape: tuple[int, ...], at_edge: bool = False
+    detail: Bytes, grey: Patch, width_px: float, bright: bool, shape: tuple[int, ...], at_edge: bool = False
 ) -> View:
-    contrast = Patch(even_out(grey.pixels, width_px, bright, at_edge), grey.box)
-    return View(grey.pixels, contrast, width_px, bright, shape)
+    agar = agar_of(grey.pixels, width_px, bright, at_edge)
+    contrast = Patch(contrast_of(grey.pixels, agar, bright), grey.box)
+    return View(detail, grey.pixels, agar, contrast, width_px, bright, shape)
 
 
 @cache
@@ -50,17 +53,25 @@ def odd(length_px: float) -> int:
 
 def shrink(frame: Image, box: Box, step_px: int) -> Patch:
     """The box at about 1/step of the resolution, in 8 bits. It is quickest if the step divides the box."""
+    return detail_and_shrunk(frame, box, step_px)[1]
+
+
+def detail_and_shrunk(frame: Image, box: Box, step_px: int) -> tuple[Bytes, Patch]:
+    """What `shrink` gives, after the image that it was halved from. At a step of 1 they are the same."""
     pixels = frame[box.slices]
     columns, rows = max(box.width // step_px, 1), max(box.height // step_px, 1)
     if step_px == 1:  # nothing is averaged, so a slight blur does that against noise
         pixels = cv2.GaussianBlur(pixels, (3, 3), 0.6)
-    else:
-        if step_px > 2:  # OpenCV halves many times faster than it averages by any other factor
-            pixels = _sampled(pixels, 2 * columns, 2 * rows, step_px)
-        pixels = cv2.resize(pixels, (columns, rows))
+    elif pixels.shape != (
+        2 * rows,
+        2 * columns,
+    ):  # OpenCV halves far faster than it averages by other factors
+        pixels = _sampled(pixels, 2 * columns, 2 * rows, step_px)
+    grey = pixels if step_px == 1 else cv2.resize(pixels, (columns, rows))
     if pixels.dtype != np.uint8:
-        pixels = cv2.convertScaleAbs(pixels, alpha=255 / max(int(pixels.max()), 1))
-    return Patch(cast(Bytes, pixels), box)
+        gain = 255 / max(int(grey.max()), 1)
+        pixels, grey = cv2.convertScaleAbs(pixels, alpha=gain), cv2.convertScaleAbs(grey, alpha=gain)
+    return cast(Bytes, pixels), Patch(cast(Bytes, grey), box)
 
 
 def _sampled(pixels: Image, columns: int, rows: int, step_px: int) -> Image:
@@ -72,29 +83,47 @@ def _sampled(pixels: Image, columns: int, rows: int, step_px: int) -> Image:
     return cv2.resize(pixels[first:, first:], None, fx=share, fy=share, interpolation=cv2.INTER_NEAREST)
 
 
-def even_out(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False) -> Bytes:
-    """Each pixel's contrast, 0 to 255, with the background that a body of this width would hide.
+def depth_of(pixels: Bytes, agar: Bytes, bright: bool) -> Bytes:
+    """By how many grey levels each pixel passes the agar, in a body's direction."""
+    return cast(Bytes, cv2.subtract(pixels, agar) if bright else cv2.subtract(agar, pixels))
 
-    The background is the image without thin lines of the other polarity (the floor of a track), and then
-    without anything worm-sized of this one. Unlike a blur, that keeps steps such as the plate's rim in place.
-    What lies along the image's edge is taken to go on beyond it, unless the body is known to be `at_edge`.
-    """
-    if bright:  # scattered light adds to the background, where absorption multiplies it
-        background = background_of(pixels, width_px, bright, at_edge)
-        brightest = max(int(pixels.max()), DIMMEST_LIGHT)
-        return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(pixels, background), alpha=255 / brightest))
+
+def contrast_of(pixels: Bytes, agar: Bytes, bright: bool) -> Bytes:
+    """0 to 255, whatever the lamp. Scattered light adds to the agar's, where absorption multiplies it."""
+    depth = depth_of(pixels, agar, bright)
+    if bright:
+        return cast(Bytes, cv2.convertScaleAbs(depth, alpha=255 / max(int(pixels.max()), DIMMEST_LIGHT)))
+    return cast(Bytes, cv2.divide(depth, np.maximum(agar, DIMMEST_LIGHT), scale=255))
+
+
+def agar_of(pixels: Bytes, width_px: float, bright: bool, at_edge: bool = False) -> Bytes:
+    """The background, even where the light falls so steeply that a body is no darker than the agar by it."""
+    if bright:
+        return background_of(pixels, width_px, bright, at_edge)
     # The shading is judged without `at_edge`, which would fill in a vignette's dark rim as if it were a body.
-    background = background_of(pixels, width_px, bright, at_edge=False)
-    if (shading := _steep_shading(background, width_px)) is not None:
-        pixels = cast(Bytes, cv2.divide(pixels, shading, scale=LEVELLED_GREY, dtype=cv2.CV_8U))
-    if at_edge or shading is not None:
-        background = background_of(pixels, width_px, bright, at_edge)
-    light = cv2.max(background, (DIMMEST_LIGHT,))
-    return cast(Bytes, cv2.divide(cv2.subtract(background, pixels), light, scale=255))
+    plain = background_of(pixels, width_px, bright, at_edge=False)
+    if (shading := _steep_shading(plain, width_px)) is None:
+        return background_of(pixels, width_px, bright, at_edge) if at_edge else plain
+    levelled = cast(Bytes, cv2.divide(pixels, shading, scale=LEVELLED_GREY, dtype=cv2.CV_8U))
+    agar = background_of(levelled, width_px, bright, at_edge)
+    return cast(Bytes, cv2.multiply(agar, shading, scale=1 / LEVELLED_GREY, dtype=cv2.CV_8U))
+
+
+def rough_agar_of(pixels: Bytes, bright: bool) -> Bytes:
+    """The background in a third of the time, where the light changes gently and bodies are 5 px wide."""
+    rows, columns = pixels.shape
+    few = cv2.resize(pixels, (columns // 4 or 1, rows // 4 or 1))
+    agar = cv2.morphologyEx(few, cv2.MORPH_OPEN if bright else cv2.MORPH_CLOSE, square(5))
+    return cast(Bytes, cv2.resize(agar, (columns, rows)))
 
 
 def background_of(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -> Bytes:
-    """The agar with no body and no tracks on it. `even_out` says how."""
+    """The agar with no body of this width and no tracks on it.
+
+    It is the image without thin lines of the other polarity (the floor of a track), and then without
+    anything worm-sized of this one. Unlike a blur, that keeps steps such as the plate's rim in place.
+    What lies along the image's edge is taken to go on beyond it, unless the body is known to be `at_edge`.
+    """
     thin, thick = odd(width_px), odd(THICKEST_WIDTHS * width_px)
     toward, away = (cv2.dilate, cv2.erode) if bright else (cv2.erode, cv2.dilate)
     rows, columns = pixels.shape
@@ -107,7 +136,7 @@ def background_of(pixels: Bytes, width_px: float, bright: bool, at_edge: bool) -
 
 
 def _steep_shading(background: Bytes, width_px: float) -> MatLike | None:
-    """A smooth fit to the light, if it falls so steeply that a body is no darker than the agar beside it."""
+    """A smooth fit to the light, if it falls steeply and has no step in it."""
     grid = cv2.resize(background, (GRID, GRID))
     least, most, _, _ = cv2.minMaxLoc(grid)
     if (most - least) * width_px <= STEEP_SHARE * most * max(background.shape):

@@ -34,7 +34,7 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
         lead
         for level in _pyramid(frame, finest_step_px)
         for bright in (False, True)
-        for lead in _leads(view_of(level, LEVEL_WIDTH_PX, bright, frame.shape), least_score)
+        for lead in _leads(view_of(level.pixels, level, LEVEL_WIDTH_PX, bright, frame.shape), least_score)
     ]
     quarter_px = max(frame.shape) / 4
     leads.sort(key=lambda lead: -lead.merit / (1 + math.dist(lead.body.box.middle_px, near_px) / quarter_px))

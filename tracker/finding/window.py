@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from drivers.camera import Image
 from tracker.finding import segment
 from tracker.finding.body import Body, Guess, body_of, joined
-from tracker.finding.found import Box, Patch
-from tracker.finding.lighting import VECTOR_PX, shrink, view_of
+from tracker.finding.found import Box, Bytes, Patch
+from tracker.finding.lighting import VECTOR_PX, detail_and_shrunk, rough_agar_of, view_of
+from tracker.finding.outline import Outline, cover_like
 from tracker.finding.shape import LONGEST_WIDTHS, Piece, pieces
 
 WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
+GLANCE_WIDTHS = 1  # the margin of a glance at a body that is not moving
+CLEAR_WIDTHS = 0.25  # between a body and the side of a window that holds all of it
 FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
 STRICT_WIDTHS = 0.6  # a strict look is for a body this much thinner, so that more of a shadow is background
 TRIES = 4
@@ -64,11 +67,26 @@ def _change(new: float, old: float) -> float:
     return abs(math.log(new / old))
 
 
+def glance(frame: Image, guess: Guess, known: Outline, moved_px: float) -> Patch | None:
+    """The cover of a body that lies clear near the guess, and is as large and as long as it was."""
+    window = guess.box.grown(GLANCE_WIDTHS * guess.width_px + 2 * moved_px, frame.shape)
+    if min(window.width, window.height) <= 0:
+        return None
+    detail, grey = _shrunk(frame, window, step_for(guess.width_px))
+    agar = rough_agar_of(grey.pixels, guess.bright)
+    cover = cover_like(known, detail, grey, agar, guess.bright)
+    return cover if cover and grey.box.holds(cover.box, CLEAR_WIDTHS * guess.width_px) else None
+
+
+def _shrunk(frame: Image, window: Box, step_px: int) -> tuple[Bytes, Patch]:
+    return detail_and_shrunk(frame, window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape), step_px)
+
+
 def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | None:
     step_px = step_for(guess.width_px)
-    window = window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape)
+    detail, grey = _shrunk(frame, window, step_px)
     width_px = guess.width_px / step_px * (STRICT_WIDTHS if guess.strict else 1)
-    view = view_of(shrink(frame, window, step_px), width_px, guess.bright, frame.shape, at_edge)
+    view = view_of(detail, grey, width_px, guess.bright, frame.shape, at_edge)
     mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.strict)
     found = pieces(mask, 3 * view.width_px)
     if len(found) > 1:

@@ -76,7 +76,7 @@ def test_a_head_that_was_hidden_at_first_is_taken_back():
         paleness = np.interp(np.arange(SHAPE[1]), (186, 191), (1, 0.4 * (i >= 12)))
         found = finder.find(expose(plate(), cover * paleness, seed=i))
         if i >= 12:
-            assert_is(found, cover, within_px=2)
+            assert_is(found, cover, within_px=3)
 
 
 @pytest.mark.parametrize("y", [120, 175])

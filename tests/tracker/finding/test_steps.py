@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
 from tracker.finding.found import Box
-from tracker.finding.lighting import even_out, shrink
+from tracker.finding.lighting import agar_of, contrast_of, shrink
 from tracker.finding.shape import pieces, ribbon
 
 
@@ -21,7 +21,8 @@ def test_evening_out_leaves_a_body_but_no_slope_or_step():
     light = np.tile(np.linspace(120, 240, 120), (60, 1))
     light[:, :30] /= 2
     light[28:33, 10:110] /= 2
-    contrast = even_out(light.astype(np.uint8), width_px=5, bright=False).astype(int)
+    grey = light.astype(np.uint8)
+    contrast = contrast_of(grey, agar_of(grey, width_px=5, bright=False), bright=False).astype(int)
     assert contrast[28:33, 10:110] == pytest.approx(128, abs=3)
     assert contrast[:28].max() <= 2
 
