@@ -11,6 +11,7 @@ from tracker.analysis.features.kinematics.timeline import LEAST_RATE_HZ, STEP_S
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 
 FINE_RATE_HZ = 4.9  # from about here, reading between two frames loses next to nothing
+FRAME_SLACK = 0.1  # in frame periods; a step that ends so near to a frame loses nothing either
 LIKE_RATES = 0.05
 
 
@@ -75,12 +76,11 @@ class Batch:
             return []
         if worm["wrong_scale_share"] > 0 and not worm["midline_share"]:
             return [self.with_wrong_scale]
+        headless = self.without_head if worm["midline_share"] else self.without_midline
+        placeless = self.followed if gets_nowhere(worm["traction"]) else self.without_place
         cases = (
-            (self.without_head if worm["midline_share"] else self.without_midline, not worm["head_share"]),
-            (
-                self.followed if gets_nowhere(worm["traction"]) else self.without_place,
-                not worm["place_share"],
-            ),
+            (headless, not worm["head_share"]),
+            (placeless, not worm["place_share"]),
             (self.too_slow, worm["rate_hz"] < LEAST_RATE_HZ),
             (self.at_odd_rate, mixes_rates and _falls_between_steps(worm["rate_hz"])),
             (self.with_other_animal, worm["maybe_other_animal_share"] > 0),
@@ -94,6 +94,5 @@ def _quality(row: Row) -> dict[str, float]:
 
 
 def _falls_between_steps(rate_hz: float) -> bool:
-    return (
-        LEAST_RATE_HZ <= rate_hz < FINE_RATE_HZ and abs(math.remainder(rate_hz * STEP_S, 1)) > 2 * LIKE_RATES
-    )
+    frames_per_step = rate_hz * STEP_S
+    return LEAST_RATE_HZ <= rate_hz < FINE_RATE_HZ and abs(math.remainder(frames_per_step, 1)) > FRAME_SLACK
