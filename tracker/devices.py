@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from drivers.camera import Camera
-from drivers.cameras.footage import FootageCamera
+from drivers.cameras.footage.camera import FootageCamera
 from drivers.cameras.gentl import GentlCamera
 from drivers.cameras.pylon import PylonCamera
 from drivers.cameras.settings import CameraSettings

@@ -8,8 +8,9 @@ from typing import Any
 
 from drivers.camera import Image
 from drivers.cameras.genicam.camera import GenicamCamera
-from drivers.cameras.genicam.device import Device, Nodes, RawFrame, tick_rate_hz
-from drivers.cameras.genicam.pixel_formats import PixelFormat
+from drivers.cameras.genicam.device import Device, Nodes, tick_rate_hz
+from drivers.cameras.stream.pixel_formats import PixelFormat
+from drivers.cameras.stream.source import RawFrame
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 

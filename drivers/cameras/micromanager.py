@@ -8,11 +8,11 @@ from datetime import datetime
 from itertools import pairwise
 
 from drivers.camera import Camera, CameraInfo, Frame
-from drivers.cameras.genicam.device import Device, RawFrame
-from drivers.cameras.genicam.pixel_formats import PixelFormat
-from drivers.cameras.genicam.reader import Reader
-from drivers.cameras.genicam.timing import ArrivalSmoother
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.pixel_formats import PixelFormat
+from drivers.cameras.stream.reader import Reader
+from drivers.cameras.stream.source import RawFrame, Source
+from drivers.cameras.stream.timing import ArrivalSmoother
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 from drivers.micromanager import CORE_ERRORS, CMMCorePlus, Configuration, explained
@@ -24,7 +24,7 @@ TIMING_S = 1
 FIRST_FRAME_S = 5
 
 
-class _Stream(Device):
+class _Stream(Source):
     """Micro-Manager has no setting for the frame rate, so a fast camera's frames are thinned out."""
 
     def __init__(self, core: CMMCorePlus, clock: Clock, every: int) -> None:

@@ -4,7 +4,8 @@ from contextlib import ExitStack
 from typing import Any
 
 from drivers.cameras.genicam.camera import GenicamCamera
-from drivers.cameras.genicam.device import Device, Nodes, RawFrame, tick_rate_hz
+from drivers.cameras.genicam.device import Device, Nodes, tick_rate_hz
+from drivers.cameras.stream.source import RawFrame
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 

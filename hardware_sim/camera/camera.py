@@ -5,8 +5,8 @@ import math
 from collections.abc import Callable
 
 from drivers.camera import Camera, CameraInfo, Frame, Image
-from drivers.cameras.frame_ids import FrameCounter
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.frame_ids import FrameCounter
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 from drivers.geometry import Vector

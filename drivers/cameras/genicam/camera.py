@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from drivers.camera import Camera, Frame
 from drivers.cameras.genicam.controls import Controls
 from drivers.cameras.genicam.device import Device
-from drivers.cameras.genicam.reader import Reader
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.reader import Reader
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 

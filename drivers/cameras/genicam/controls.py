@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from drivers.camera import CameraInfo
 from drivers.cameras.genicam.device import Device
-from drivers.cameras.genicam.pixel_formats import PixelFormat, usable_formats
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.pixel_formats import PixelFormat, usable_formats
 from drivers.errors import CameraError, InputError
 
 # The current name, then the older one. Where a camera has both, they need not be linked.

@@ -1,10 +1,9 @@
 """The little that the shared logic needs from a maker's SDK."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Any
 
-from drivers.camera import Image
+from drivers.cameras.stream.source import Source
 
 
 class Nodes(ABC):
@@ -34,27 +33,12 @@ class Nodes(ABC):
     def choices(self, name: str) -> tuple[str, ...]: ...
 
 
-@dataclass(frozen=True, slots=True)
-class RawFrame:
-    pixels: Image | None  # a copy, in the camera's pixel format; None if the frame came incomplete
-    arrival_s: float
-    id: int | None = None
-    camera_time_s: float | None = None
-
-
-class Device(ABC):
+class Device(Source):
     """One connection to one camera."""
 
     model: str
     serial_number: str
     nodes: Nodes
-
-    @abstractmethod
-    def start(self, buffer_count: int) -> None:
-        """Start streaming, oldest frame first."""
-
-    @abstractmethod
-    def fetch(self, timeout_s: float) -> RawFrame | None: ...
 
 
 def tick_rate_hz(nodes: Nodes) -> float:

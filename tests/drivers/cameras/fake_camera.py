@@ -6,8 +6,9 @@ import threading
 import numpy as np
 
 from drivers.cameras.genicam.camera import GenicamCamera
-from drivers.cameras.genicam.device import Device, Nodes, RawFrame
+from drivers.cameras.genicam.device import Device, Nodes
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.source import RawFrame
 from drivers.clock import SystemClock
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from drivers.camera import EndOfFootage
-from drivers.cameras.footage import FootageCamera
+from drivers.cameras.footage.camera import FootageCamera
 from drivers.cameras.gentl import GentlCamera
 from drivers.cameras.pylon import PylonCamera
 from drivers.cameras.settings import CameraSettings

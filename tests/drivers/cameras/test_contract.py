@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from drivers.cameras.footage import FootageCamera
+from drivers.cameras.footage.camera import FootageCamera
 from drivers.cameras.micromanager import MicroManagerCamera
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import SystemClock, VirtualClock

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from drivers.camera import CameraInfo
 from drivers.cameras.genicam.controls import Controls
 from drivers.cameras.genicam.device import tick_rate_hz
-from drivers.cameras.genicam.pixel_formats import PixelFormat
 from drivers.cameras.settings import CameraSettings
+from drivers.cameras.stream.pixel_formats import PixelFormat
 from drivers.errors import CameraError, InputError
 from tests.drivers.cameras.fake_camera import FakeCamera, FakeDevice, OldGigeNodes
 

@@ -8,7 +8,7 @@ import pytest
 import tifffile
 
 from drivers.camera import EndOfFootage
-from drivers.cameras.footage import FootageCamera
+from drivers.cameras.footage.camera import FootageCamera
 from drivers.clock import VirtualClock
 from drivers.errors import InputError
 from tests.drivers.cameras.helpers import assert_images, frames_of, noise, play, write_video

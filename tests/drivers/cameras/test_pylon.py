@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from drivers.cameras.footage import FootageCamera
+from drivers.cameras.footage.camera import FootageCamera
 from drivers.cameras.pylon import PylonCamera
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import SystemClock, VirtualClock

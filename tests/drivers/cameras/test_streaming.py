@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from drivers.cameras.genicam import reader
+from drivers.cameras.stream import reader
 from drivers.errors import CameraError, InputError
 from tests.drivers.cameras.fake_camera import INCOMPLETE, FakeCamera, OldGigeNodes, SdkError, raw
 from tests.drivers.cameras.helpers import PATIENCE_S

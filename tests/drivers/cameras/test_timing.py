@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.cameras.frame_ids import FrameCounter
-from drivers.cameras.genicam.timing import ArrivalSmoother, Sequencer
+from drivers.cameras.stream.frame_ids import FrameCounter
+from drivers.cameras.stream.timing import ArrivalSmoother, Sequencer
 from tests.drivers.cameras.fake_camera import INCOMPLETE, raw
 
 

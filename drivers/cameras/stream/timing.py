@@ -4,8 +4,8 @@ import math
 import statistics
 from collections import deque
 
-from drivers.cameras.frame_ids import FrameCounter
-from drivers.cameras.genicam.device import RawFrame
+from drivers.cameras.stream.frame_ids import FrameCounter
+from drivers.cameras.stream.source import RawFrame
 
 _MAX_DRIFT = 200e-6  # between two crystals
 _WINDOW_S = 3.0

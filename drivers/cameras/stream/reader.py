@@ -6,9 +6,9 @@ from collections import deque
 from dataclasses import replace
 
 from drivers.camera import CameraInfo, Frame
-from drivers.cameras.genicam.device import Device
-from drivers.cameras.genicam.pixel_formats import PixelFormat
-from drivers.cameras.genicam.timing import Sequencer
+from drivers.cameras.stream.pixel_formats import PixelFormat
+from drivers.cameras.stream.source import Source
+from drivers.cameras.stream.timing import Sequencer
 from drivers.clock import Clock
 
 _POLL_S = 0.02
@@ -26,8 +26,8 @@ def _frames_in(info: CameraInfo, duration_s: float, size_bytes: int) -> int:
 class Reader:
     """Starts the stream. When the queue is full its oldest frame goes, since steering needs the newest."""
 
-    def __init__(self, device: Device, info: CameraInfo, pixel_format: PixelFormat, clock: Clock) -> None:
-        self._device = device
+    def __init__(self, source: Source, info: CameraInfo, pixel_format: PixelFormat, clock: Clock) -> None:
+        self._source = source
         self._pixel_format = pixel_format
         self._clock = clock
         self._sequencer = Sequencer(info.frame_rate_hz)
@@ -38,7 +38,7 @@ class Reader:
         self._rate_changed = threading.Event()
         self._stopping = threading.Event()
         self._stopped = threading.Event()
-        device.start(_frames_in(info, _SDK_S, _SDK_BYTES))
+        source.start(_frames_in(info, _SDK_S, _SDK_BYTES))
         self._thread = clock.start_thread("camera reader", self._run)
 
     def take(self, timeout_s: float) -> Frame | None:
@@ -82,7 +82,7 @@ class Reader:
             self._stopped.set()
 
     def _read_one(self) -> None:
-        raw = self._device.fetch(_POLL_S)
+        raw = self._source.fetch(_POLL_S)
         if self._rate_changed.is_set():
             self._sequencer.expect_new_exposure()
             self._rate_changed.clear()

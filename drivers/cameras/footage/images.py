@@ -10,8 +10,8 @@ import numpy as np
 from natsort import natsorted, ns
 
 from drivers.camera import Image
-from drivers.cameras.files.reel import Reel, check_size, to_grey, untimed
-from drivers.cameras.files.tiff import open_tiff
+from drivers.cameras.footage.reel import Reel, check_size, to_grey, untimed
+from drivers.cameras.footage.tiff import open_tiff
 from drivers.errors import InputError
 
 _KINDS = {

@@ -11,7 +11,7 @@ import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
 
 from drivers.camera import Image
-from drivers.cameras.files.reel import Reel, check_size, to_grey, untimed
+from drivers.cameras.footage.reel import Reel, check_size, to_grey, untimed
 from drivers.errors import InputError
 
 _UNITS_S = {

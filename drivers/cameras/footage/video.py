@@ -10,8 +10,8 @@ from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from drivers.camera import Image
-from drivers.cameras.files.packets import DamageError, checked_packets
-from drivers.cameras.files.reel import MAX_PIXELS, Reel, check_size
+from drivers.cameras.footage.packets import DamageError, checked_packets
+from drivers.cameras.footage.reel import MAX_PIXELS, Reel, check_size
 from drivers.errors import InputError
 
 # FFmpeg makes up 25 frames/s for these.

@@ -1,11 +1,12 @@
 """A video, a TIFF stack, one image or a folder of images, played as a camera."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from drivers.camera import Camera, CameraInfo, EndOfFootage, Frame
-from drivers.cameras.files.reel import Reel
+from drivers.cameras.footage.reel import Reel
 from drivers.clock import Clock
 from drivers.errors import CameraError, InputError
 
@@ -40,13 +41,14 @@ class FootageCamera(Camera):
             first = next(frames, None)
             if first is None:
                 raise InputError(f"{self._path} holds no frames. Check that it was saved completely.")
+            decoder = files.enter_context(ThreadPoolExecutor(1, "footage"))
             self._files = files.pop_all()
         height_px, width_px = first.image.shape
         bit_depth = 8 * first.image.itemsize
         self.info = CameraInfo(
             self._path.resolve().name, width_px, height_px, bit_depth, rate_hz, 0, reel.count
         )
-        self._frames, self._next = frames, first
+        self._frames, self._next = _one_ahead(frames, decoder), first
 
     def grab(self, timeout_s: float) -> Frame | None:
         if self._frames is None:
@@ -110,11 +112,19 @@ class FootageCamera(Camera):
             yield Frame(image, index, opened_s + elapsed_s)
 
 
+def _one_ahead(frames: Iterator[Frame], decoder: Executor) -> Iterator[Frame]:
+    """Each frame is decoded while the one before it is searched and saved."""
+    coming = decoder.submit(next, frames, None)
+    while frame := coming.result():
+        coming = decoder.submit(next, frames, None)
+        yield frame
+
+
 def _open_reel(path: Path) -> AbstractContextManager[Reel]:
     # Imported here, so that rigs with a real camera never load the decoders.
-    from drivers.cameras.files.images import image_kind, images_in, open_images
-    from drivers.cameras.files.tiff import open_tiff
-    from drivers.cameras.files.video import open_video
+    from drivers.cameras.footage.images import image_kind, images_in, open_images
+    from drivers.cameras.footage.tiff import open_tiff
+    from drivers.cameras.footage.video import open_video
 
     if path.is_dir():
         return open_images(images_in(path))

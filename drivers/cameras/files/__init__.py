@@ -1,1 +1,0 @@
-"""Readers of footage on disk, one for each kind of file."""

@@ -1,0 +1,1 @@
+"""From the frames that an SDK hands over to grey, timed and counted ones, for every live camera."""
