@@ -52,7 +52,7 @@ class Fault:
             times_s = [float(part) for part in timing.split("+", 1)] if timing else []
         except ValueError:
             times_s = [math.nan]
-        if not all(time_s >= 0 for time_s in times_s):
+        if not all(time_s >= 0 for time_s in times_s) or math.inf in times_s[:1]:
             raise InputError(f"Cannot read the times in {text!r}. Write them in seconds, as in {kind}@10+3.")
         return cls(kind, *times_s)
 

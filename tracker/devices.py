@@ -25,7 +25,7 @@ from drivers.stages.zaber.stage import ZaberStage
 from hardware_sim.animal.strains import strain_named
 from hardware_sim.computer.disk import SimulatedDisk
 from hardware_sim.settings import OLDEST_DAYS, SimSettings
-from tracker.calibrating.procedure import measure_calibration
+from tracker.calibrating.procedure import CalibrationError, measure_calibration
 from tracker.recording.disk import Disk, RealDisk
 from tracker.settings.age import days_of
 from tracker.settings.calibration import Calibration
@@ -49,9 +49,7 @@ class Devices:
     disk: Disk = field(default_factory=RealDisk)
     is_live: bool = True  # footage cannot drop a frame or be reconnected
     homes_here: bool = False  # the user has asked for the origin to be set on connecting
-    true_centroid_um: Callable[[], Vector] | None = (
-        None  # of the last frame; goes to the file and nowhere else
-    )
+    true_centroid_um: Callable[[], Vector] | None = None  # of the last frame, for the file alone
 
 
 def rig_devices(rig: Rig, *, fast: bool = False, port: Port | None = None) -> Devices:
@@ -120,8 +118,14 @@ def with_simulator_calibrated(rig: Rig) -> Rig:
 def _calibrate_twin(world: SimSettings, stage: StageSettings) -> Calibration:
     camera = CameraSettings(driver="sim", frame_rate_hz=10)
     twin = rig_devices(Rig(camera=camera, stage=stage, simulator=world), fast=True)
-    with twin.stage, twin.camera:
-        return measure_calibration(twin.camera, twin.stage, twin.clock)
+    try:
+        with twin.stage, twin.camera:
+            return measure_calibration(twin.camera, twin.stage, twin.clock)
+    except CalibrationError as error:
+        raise InputError(
+            "Test moves cannot calibrate this simulated rig. Bring px_per_mm, backlash_um and the frame's "
+            "size under [simulator] nearer to their defaults, or type a [calibration] table."
+        ) from error
 
 
 def _real_camera(settings: CameraSettings, clock: Clock) -> Camera:

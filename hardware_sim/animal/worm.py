@@ -61,14 +61,10 @@ class Worm:
         self.shift(to_middle_um)
         self.trail = deque((point + to_middle_um for point in self.trail), self.trail.maxlen)
 
-    def _advance_to(self, time_s: float) -> None:
-        """Steps are fixed, so a seed gives the same life at any frame rate."""
-        while self._time_s + STEP_S <= time_s:
-            self._step()
-
     def midline_um(self, time_s: float) -> NDArray[np.complex128]:
         """Points from head to tail. Time only runs forward."""
-        self._advance_to(time_s)
+        while self._time_s + STEP_S <= time_s:  # fixed steps give a seed the same life at any frame rate
+            self._step()
         slide = self._slide + self._speed_um_per_s * (time_s - self._time_s) / self._segment_um
         track = np.array(self._track)
         body: NDArray[np.complex128] = track[:-1] + (track[1:] - track[:-1]) * slide

@@ -36,13 +36,11 @@ def homed(stage: StageSettings, world: SimSettings, faults: Faults, clock: Clock
     stage, port = _at_usual_baud(stage, world), SimulatedPort(controller, clock)
     match controller:
         case ZaberController():
-            note, middle = (
-                OriginNote(),
-                controller.units[stage.addresses[0], stage.axes[0]].settings["limit.max"] // 2,
-            )
+            middle = controller.units[stage.addresses[0], stage.axes[0]].settings["limit.max"] // 2
             for unit in controller.units.values():
                 unit.take_as_homed(middle)
             description = describe_devices([controller.device_id] * 2, ["1", "1"], stage.um_per_step)
+            note = OriginNote()
             note.write(Origin(place_um=Vector(middle, middle) * stage.um_per_step, controller=description))
             return controller, ZaberStage(stage, clock, SimulatedZaberLine(port, stage, clock), note)
         case GrblController():

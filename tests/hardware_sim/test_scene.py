@@ -9,6 +9,7 @@ from drivers.clock import VirtualClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
 from hardware_sim.animal.worm import Worm
+from hardware_sim.camera.body import OUTLINE, Body
 from hardware_sim.faults import Fault, FaultKind
 from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.settings import SimSettings, WormTraits
@@ -57,6 +58,18 @@ def test_the_truth_is_the_centroid_of_what_is_drawn():
     assert centroid_px == pytest.approx(tuple(truth.centroid_px), abs=1)
 
 
+def test_a_coiled_body_is_drawn_whole_and_no_further():
+    turns = np.linspace(0, 7.5, 49)
+    midline_px = 70 + 60j + (45 - turns) * np.exp(1j * turns)
+    light = np.ones((120, 140), np.float32)
+    Body(24, np.random.default_rng(0)).draw(light, midline_px)
+    along, (rows, columns) = np.linspace(0, 48, 400), np.indices(light.shape)
+    distances_px = abs((columns + 1j * rows)[..., None] - np.interp(along, range(49), midline_px))
+    depths_px = (12 * np.interp(along / 48, *OUTLINE) - distances_px).max(axis=2)
+    assert light[depths_px > 1].max() < 0.85
+    assert light[depths_px < -1.2].min() == 1
+
+
 def test_noise_and_vignetting_are_as_set():
     clean = first_frame(noise=0, texture=0)[0].image.astype(float)
     assert (first_frame(texture=0)[0].image - clean).std() == pytest.approx(0.012 * 255, rel=0.03)
@@ -102,5 +115,7 @@ def test_faults_are_read_from_their_names():
     assert Fault.parse(" Cable_Pulled@10+2.5") == Fault(FaultKind.CABLE_PULLED, 10, 2.5)
     with pytest.raises(InputError, match="Choose from: cable-pulled"):
         Fault.parse("gremlins")
-    with pytest.raises(InputError, match="Cannot read the times"):
-        Fault.parse("stall@-1")
+    for text in ("stall@-1", "stall@inf"):
+        with pytest.raises(InputError, match="Cannot read the times"):
+            Fault.parse(text)
+    assert SimSettings(faults="stall@1").faults == (Fault(FaultKind.STALL, 1),)

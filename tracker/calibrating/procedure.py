@@ -109,7 +109,7 @@ class _Trial:
                 "a view with still texture, and check that both axes move equally far for each step."
             )
         delay_s = self._measure_delay_s(reference, geometry, arm_um)
-        return changed(geometry, camera_delay_ms=round(1000 * delay_s, 1))
+        return changed(geometry, camera_delay_ms=round(1000 * delay_s, 1) + 0.0)  # never −0
 
     def go(self, place_um: Vector) -> None:
         step_um = place_um - self._place_um

@@ -15,8 +15,9 @@ from tests.simulation import simulated_rig
 from tracker.calibrating.fit import Stop, fit_geometry
 from tracker.calibrating.procedure import CalibrationError, measure_calibration
 from tracker.calibrating.shift import View
-from tracker.devices import rig_devices
+from tracker.devices import rig_devices, with_simulator_calibrated
 from tracker.settings.checking import changed
+from tracker.settings.rig import SIMULATED_RIG
 
 
 def calibrate(devices):
@@ -75,6 +76,11 @@ def test_a_wide_view_is_measured_with_no_origin():
 def test_backlash_too_large_to_take_up_is_named():
     with pytest.raises(CalibrationError, match="backlash"):
         calibrate(rig_devices(simulated_rig(10, backlash_um=200), fast=True))
+
+
+def test_a_simulated_rig_that_cannot_be_calibrated_names_its_settings():
+    with pytest.raises(InputError, match=r"backlash_um .* under \[simulator\]"):
+        with_simulator_calibrated(changed(SIMULATED_RIG, simulator={"backlash_um": 500}))
 
 
 def test_too_little_room_is_named():
