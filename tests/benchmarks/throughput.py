@@ -1,6 +1,7 @@
 """How quickly the whole loop runs, and how much it stores."""
 
 import dataclasses
+import os
 import statistics
 import subprocess
 import sys
@@ -66,47 +67,56 @@ def sustained(folder, width_px, height_px, worm_px, count):
     return ours_s, statistics.median(seconds(find, image) for image in list(images.values())[:: count // 30])
 
 
+def command_s(folder, *arguments, repeats=REPEATS, **environment):
+    options = {"cwd": folder, "env": os.environ | environment, "capture_output": True, "check": True}
+    return statistics.median(seconds(subprocess.run, arguments, **options) for _ in range(repeats))
+
+
+def report_sustained(folder):
+    for width_px, height_px, worm_px, count, target in SIZES:
+        ours_s, baseline_s = sustained(folder, width_px, height_px, worm_px, count)
+        what = f"Find, steer and store at {width_px}×{height_px}"
+        measured = f"{baseline_s / ours_s:.1f}× ({1 / ours_s:.0f} frames/s)"
+        report(what, measured, f"≥ {target}×", baseline_s >= target * ours_s)
+
+
+def report_simulated(folder):
+    """Returns one of its recordings."""
+    paths = [folder / f"{seed}.h5" for seed in range(1001, 1001 + REPEATS)]
+    options = {"sim": True, "fast": True, "fps": 2}
+    api_s = statistics.median(
+        seconds(tracker.record, seed=int(path.stem), out=path, **options) for path in paths
+    )
+    report("Five simulated minutes at 2 frames/s, API", f"{300 / api_s:.0f}× real time", "≥ 100×", api_s <= 3)
+    record = folder, *COMMAND, "record", "--sim", "--fast"
+    cli_s = command_s(*record, "--fps", "2")
+    report("The same by command, start-up included", f"{300 / cli_s:.0f}× real time", "≥ 100×", cli_s <= 3)
+    share = statistics.mean(path.stat().st_size for path in paths) / (600 * 640 * 480)
+    report("Bytes stored against the raw frame", f"{share:.3f}", "≤ 0.2", share <= 0.2)
+
+    default_s = command_s(*record, repeats=1)
+    print(f"       Five minutes at 30 frames/s, by command: {300 / default_s:.0f}× real time")
+    first_s, second_s = (
+        command_s(*record, "--duration", "30", repeats=1, NUMBA_CACHE_DIR=str(folder / "compiled"))
+        for _ in "12"
+    )
+    print(f"       30 s of that: {second_s:.1f} s, and {first_s:.1f} s with nothing compiled yet")
+    return paths[0]
+
+
+def report_start_up(folder, recording):
+    h5py_s = command_s(folder, sys.executable, "-c", "import h5py", repeats=9)
+    for arguments in (["--help"], ["info", recording]):
+        ratio = command_s(folder, *COMMAND, *arguments, repeats=9) / h5py_s
+        report(f"`wormtrack {arguments[0]}` against importing h5py", f"{ratio:.1f}×", "≤ 3×", ratio <= 3)
+
+
 def main():
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for width_px, height_px, worm_px, count, target in SIZES:
-            ours_s, baseline_s = sustained(folder, width_px, height_px, worm_px, count)
-            measured = f"{baseline_s / ours_s:.1f}× ({1 / ours_s:.0f} frames/s)"
-            report(
-                f"Find, steer and store at {width_px}×{height_px}",
-                measured,
-                f"≥ {target}×",
-                baseline_s >= target * ours_s,
-            )
-
-        paths = [folder / f"{seed}.h5" for seed in range(1001, 1001 + REPEATS)]
-        options = {"sim": True, "fast": True, "fps": 2}
-        api_s = statistics.median(
-            seconds(tracker.record, seed=int(path.stem), out=path, **options) for path in paths
-        )
-        report(
-            "Five simulated minutes at 2 frames/s, API", f"{300 / api_s:.0f}× real time", "≥ 100×", api_s <= 3
-        )
-        command = [*COMMAND, "record", "--sim", "--fast", "--fps", "2"]
-        cli_s = statistics.median(
-            seconds(subprocess.run, command, cwd=folder, capture_output=True, check=True) for _ in paths
-        )
-        report(
-            "The same by command, start-up included", f"{300 / cli_s:.0f}× real time", "≥ 100×", cli_s <= 3
-        )
-        share = statistics.mean(path.stat().st_size for path in paths) / (600 * 640 * 480)
-        report("Bytes stored against the raw frame", f"{share:.3f}", "≤ 0.2", share <= 0.2)
-
-        def start_up_s(*arguments):
-            return statistics.median(
-                seconds(subprocess.run, arguments, capture_output=True, check=True) for _ in range(9)
-            )
-
-        h5py_s = start_up_s(sys.executable, "-c", "import h5py")
-        for arguments in (["--help"], ["info", paths[0]]):
-            ratio = start_up_s(*COMMAND, *arguments) / h5py_s
-            report(f"`wormtrack {arguments[0]}` against importing h5py", f"{ratio:.1f}×", "≤ 3×", ratio <= 3)
+        report_sustained(folder)
+        report_start_up(folder, report_simulated(folder))
 
 
 if __name__ == "__main__":
