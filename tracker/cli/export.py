@@ -19,10 +19,6 @@ def export(
     um_per_px: Annotated[float | None, option("UM", "The scale, where there is none or a wrong one.")] = None,
     speed: Annotated[float, option("N", "With mp4: play N times as fast as life. Default: 1.")] = 1,
     midline: Annotated[bool, flag("--midline", "With mp4: draw the midline and mark the head.")] = False,
-    as_filmed: Annotated[
-        bool,
-        flag("--as-filmed", "With wcon or tierpsy: keep positions in the picture, even if a stage moved."),
-    ] = False,
 ) -> None:
     """Write a recording out in another format."""
     with progress_bar() as (show, _):
@@ -33,7 +29,6 @@ def export(
             um_per_px=um_per_px,
             speed=speed,
             midline=midline,
-            as_filmed=as_filmed,
             on_progress=lambda share: show("exporting", share, 1),
         )
     print(exported)

@@ -149,6 +149,7 @@ class Recording:
             # HDF5 must let go of a Python file before the interpreter exits, even if nobody calls close().
             self._close = weakref.finalize(self, opened.pop_all().close)
         self.ending = self._source.outcome.ending
+        self.is_footage = not self.metadata.get("rig", {}).get("camera")
         self.complete = self.ending in (Ending.FINISHED, Ending.STOPPED)
 
     def __len__(self) -> int:

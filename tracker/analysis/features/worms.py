@@ -67,17 +67,9 @@ def _from_wcon(track: Track) -> Seen:
 def worm_of(recording: Recording, mask: str = "auto", um_per_px: float | None = None) -> Seen:
     seen = one_animal(recording, mask, um_per_px)
     seen.quality["traction"] = traction_of(seen.track)
-    return seen.without_places() if seems_followed(recording, seen.track) else seen
-
-
-def seems_followed(recording: Recording, track: Track) -> bool:
-    """By a stage that left no record."""
-    return is_footage(recording) and gets_nowhere(traction_of(track))
-
-
-def is_footage(recording: Recording) -> bool:
-    """A rig knows where its stage was, so a worm that slips there keeps its speeds. Footage does not."""
-    return not recording.metadata.get("rig", {}).get("camera")
+    # A rig knows where its stage was, so a worm that slips there keeps its speeds.
+    is_followed = recording.is_footage and gets_nowhere(seen.quality["traction"])
+    return seen.without_places() if is_followed else seen
 
 
 def one_animal(

@@ -13,6 +13,7 @@ from tracker.analysis.track import check_scale
 from tracker.recording.reader import Recording, open_recording
 
 SPEEDS = 0.01, 10_000
+WITHIN_PICTURE = "Footage has no stage positions, so places and speeds are those within its picture."
 
 
 class Format(NamedTuple):
@@ -39,7 +40,6 @@ def export(
     um_per_px: float | None = None,
     speed: float = 1,
     midline: bool = False,
-    as_filmed: bool = False,
     on_progress: Callable[[float], object] = lambda share: None,
 ) -> Exported:
     """All that `wormtrack export` does. An error raised by `on_progress` ends it and leaves no file."""
@@ -50,15 +50,15 @@ def export(
         raise InputError(f"--speed must be from {SPEEDS[0]:g} to {SPEEDS[1]:g}, not {speed:g}.")
     if kind is not FORMATS["mp4"] and (speed != 1 or midline):
         raise InputError("--speed and --midline are only for --to mp4.")
-    if as_filmed and not kind.needs_scale:
-        raise InputError("--as-filmed is only for --to wcon and --to tierpsy.")
     with nullcontext(file) if isinstance(file, Recording) else open_recording(file) as recording:
         if kind.needs_scale and not (um_per_px or recording.metadata["calibration"]):
             raise InputError(f"{recording.path} has no scale, and this format needs one. Give --um-per-px.")
         um_per_px, notes = _scale(recording, um_per_px)
         if not recording.complete:
             notes.append(f"The recording is not complete. Its ending: {recording.ending}.")
-        request = Request(recording, Path(out), um_per_px, speed, midline, as_filmed, on_progress)
+        if kind.needs_scale and recording.is_footage:
+            notes.append(WITHIN_PICTURE)
+        request = Request(recording, Path(out), um_per_px, speed, midline, on_progress)
         exported: Exported = import_module(f"{__package__}.{kind.module}").write(request)
         return exported._replace(notes=(*exported.notes, *notes))
 

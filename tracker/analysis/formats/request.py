@@ -13,7 +13,6 @@ class Request(NamedTuple):
     um_per_px: float | None  # the recording's own if it has a right one, or else the user's
     speed: float
     midline: bool
-    as_filmed: bool
     on_progress: Callable[[float], object]
 
 

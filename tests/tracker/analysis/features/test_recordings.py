@@ -67,18 +67,10 @@ def test_an_export_beside_its_recording_is_not_a_second_worm(tmp_path):
     assert measure_all(tmp_path, tmp_path / "none.csv").rows == 0
 
 
-def test_places_in_the_picture_of_a_moving_stage_are_exported_only_on_demand(tmp_path):
+def test_footage_is_exported_as_filmed_and_gives_no_false_speed_when_read_back(tmp_path):
     path = filmed(tmp_path / "followed", 8, is_followed=True)
-
-    def exported(name, to, **options):
-        return tracker.export(path, tmp_path / name, to=to, um_per_px=8, **options).files[0]
-
-    (record,) = json.loads(exported("a.wcon", "wcon").read_text())["data"]
-    assert {*record["ox"], *record["oy"], *record["cx"]} == {None}
-    assert [len(points) for points in record["x"]] == [49] * 14
-    assert features_of(tmp_path / "a.wcon") == pytest.approx(features_of(path, 8), rel=0.01, nan_ok=True)
-    (record,) = json.loads(exported("b.wcon", "wcon", as_filmed=True).read_text())["data"]
+    exported = tracker.export(path, tmp_path / "a.wcon", to="wcon", um_per_px=8)
+    assert "within its picture" in str(exported)
+    (record,) = json.loads(exported.files[0].read_text())["data"]
     assert record["ox"] == pytest.approx([0] * 14, abs=0.03)
-    with pytest.raises(InputError, match=r"wrong speed.*--as-filmed"):
-        exported("a.hdf5", "tierpsy")
-    assert exported("a.hdf5", "tierpsy", as_filmed=True).exists()
+    assert features_of(tmp_path / "a.wcon") == pytest.approx(features_of(path, 8), rel=0.01, nan_ok=True)

@@ -261,7 +261,6 @@ def test_a_failing_disk_is_named_and_leaves_nothing(worm, tmp_path, to):
     [
         ({}, {"to": "avi"}, "Choose from: csv, wcon"),
         ({}, {"to": "tiff", "midline": True}, "only for --to mp4"),
-        ({}, {"to": "csv", "as_filmed": True}, "only for --to wcon"),
         ({}, {"to": "mp4", "speed": 0}, "--speed must"),
         ({"calibration": None}, {"to": "wcon"}, "Give --um-per-px"),
         ({"calibration": None}, {"to": "tierpsy", "um_per_px": np.nan}, "--um-per-px must"),

@@ -10,7 +10,6 @@ import h5py
 import numpy as np
 
 from drivers.errors import InputError
-from tracker.analysis.features.worms import is_footage, one_animal, seems_followed
 from tracker.analysis.formats.frames import (
     Indices,
     as_bytes,
@@ -40,7 +39,6 @@ _IMAGE_TAGS = {
 
 def write(request: Request) -> Exported:
     video = _Video(request)
-    _check_camera_stood_still(request)
     canvases = canvases_for(video.corners_px, crop_sizes_px(request.recording))
     paths = [_part_path(request.out, number) for number in range(1, len(canvases) + 1)]
     with ExitStack() as all_or_none:
@@ -60,23 +58,6 @@ def write(request: Request) -> Exported:
     if video.unplaced:
         notes.append(f"Frames left blank because their place on the plate is unknown: {video.unplaced}.")
     return Exported(tuple(paths), f"{len(request.recording)} frames", tuple(notes))
-
-
-def _check_camera_stood_still(request: Request) -> None:
-    """A masked video cannot say that the worm's place is unknown."""
-    recording = request.recording
-    if request.as_filmed or not is_footage(recording):
-        return
-
-    def allow_cancelling(share: float) -> None:
-        request.on_progress(0)
-
-    seen = one_animal(recording, um_per_px=request.um_per_px, on_progress=allow_cancelling)
-    if seems_followed(recording, seen.track):
-        raise InputError(
-            f"A stage seems to have followed the worm in {recording.path}, so Tierpsy would give a wrong "
-            "speed. If the camera stood still, or you need only postures, export it with --as-filmed."
-        )
 
 
 def _part_path(out: Path, number: int) -> Path:

@@ -11,8 +11,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.features.cleaning.places import without_places
-from tracker.analysis.features.worms import one_animal, seems_followed
+from tracker.analysis.features.worms import one_animal
 from tracker.analysis.formats.frames import Indices
 from tracker.analysis.formats.request import Exported, Request
 from tracker.analysis.formats.wcon.records import OWN_BLOCK, OWN_VERSION
@@ -44,8 +43,6 @@ def write(request: Request) -> Exported:
             on_progress(share * MEASURING_SHARE)
 
         track = one_animal(recording, um_per_px=request.um_per_px, on_progress=on_measuring).track
-        is_followed = not request.as_filmed and seems_followed(recording, track)
-        track = without_places(track) if is_followed else track
         # Other programs take a null origin for 0, and would see the worm leap there from its true place.
         is_placed, has_midline = np.isfinite(track.centroid_um), np.isfinite(track.midline_um[:, 0])
         is_shown = is_placed if is_placed.any() else has_midline
@@ -71,12 +68,7 @@ def write(request: Request) -> Exported:
         write_with_records(own, kept_apart, len(shown))
         stream.write(b"}}\n")
     notes = []
-    if is_followed:
-        notes.append(
-            "A stage seems to have followed this worm, so the file has its shapes and no positions. "
-            "Give --as-filmed for its positions within the picture."
-        )
-    elif hidden := recording.column("found")[kept_apart].sum():
+    if hidden := recording.column("found")[kept_apart].sum():
         notes.append(f"Frames that only wormtrack will read, as the worm's centre is unknown: {hidden}.")
     contents = f"{len(shown)} frames, {has_midline[shown].sum()} of them with a midline,"
     return Exported((out,), contents, tuple(notes))
