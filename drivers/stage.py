@@ -30,7 +30,7 @@ class Stage(ABC):
     can_glide = False  # known once it is open
     has_origin = False
     why_no_origin = NO_ORIGIN
-    caution = ""  # about a setting of the controller that costs accuracy; known once it is open
+    why_unfit = ""  # to follow a worm, because of a setting of the controller; known once it is open
 
     def __init__(self, range_um: Rectangle) -> None:
         self.range_um = range_um

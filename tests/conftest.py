@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 
@@ -6,6 +7,9 @@ from hypothesis import settings
 
 # A shell's background jobs start with Ctrl-C ignored, and several tests send it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Or each test with hardware would ask this computer not to sleep.
+os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={os.devnull}"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -88,7 +88,7 @@ def test_a_stray_key_does_not_end_following_that_outlasts_a_fault(user, verdict,
     run = user.record(duration_min=5)
     user.see("Following the worm")
     pilot = user.bench.session._pilot()
-    pilot.follower._accept(verdict, 0)
+    pilot.follower.judge._accept(verdict, 0)
     user.see(headline)
     assert f"press “{remedy[:-1]}”" in user.window.toast.message.text().replace("Press", "press")
     assert not user.buttons(remedy)  # it would only be refused
@@ -129,7 +129,7 @@ def test_a_countdown_that_is_bound_to_fail_says_so(user):
     user.connect()
     user.record(duration_min=5, settle_min=5)
     user.see("Following the worm")
-    user.bench.session._pilot().follower._accept(Verdict.SLIPPED, 0)
+    user.bench.session._pilot().follower.judge._accept(Verdict.SLIPPED, 0)
     user.see("The recording cannot start")
     user.press("Cancel")
     user.see("The stage has no origin")

@@ -1,16 +1,22 @@
 """What the loop needs of the computer: prompt turns, and no sleep."""
 
 import ctypes
+import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 # A frame takes some hundred calls that each give up the interpreter. To get it back from a busy thread,
 # each waits this long, and Python's own 5 ms would allow only a few frames a second.
 SWITCH_INTERVAL_S = 2e-5
 
 ES_CONTINUOUS, ES_SYSTEM_REQUIRED = 0x80000000, 1
+# Each keeps the computer awake while `cat` waits for input, so no longer than this process lives.
+WAKERS = {
+    "darwin": ["caffeinate", "-i", "cat"],
+    "linux": ["systemd-inhibit", "--what=idle:sleep", "--who=wormtrack", "--why=A microscope is open", "cat"],
+}
 
 _lock = threading.Lock()
 _earlier_intervals_s: list[float] = []
@@ -34,14 +40,17 @@ def quick_thread_switches() -> Iterator[None]:
 
 @contextmanager
 def kept_awake() -> Iterator[None]:
-    """Windows goes to sleep when nobody has typed for a while, however busy it is."""
-    _tell_windows(ES_CONTINUOUS | ES_SYSTEM_REQUIRED)
-    try:
+    """A computer goes to sleep when nobody has typed for a while, however busy it is. It may refuse."""
+    with ExitStack() as awake:
+        if sys.platform == "win32":
+            tell_windows = ctypes.windll.kernel32.SetThreadExecutionState
+            tell_windows(ES_CONTINUOUS | ES_SYSTEM_REQUIRED)
+            awake.callback(tell_windows, ES_CONTINUOUS)
+        elif command := WAKERS.get(sys.platform):
+            with suppress(OSError):
+                waker = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+                )
+                awake.enter_context(waker)
+                awake.callback(waker.terminate)  # a script's forked workers hold the input open
         yield
-    finally:
-        _tell_windows(ES_CONTINUOUS)
-
-
-def _tell_windows(needs: int) -> None:
-    if sys.platform == "win32":
-        ctypes.windll.kernel32.SetThreadExecutionState(needs)

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 
-from drivers.camera import Camera, Frame
+from drivers.camera import FIRST_FRAME_S, Camera, Frame
 from drivers.clock import Clock
 from drivers.errors import CameraError
 from tracker.steering.navigator import Tell
@@ -11,7 +11,6 @@ from tracker.steering.navigator import Tell
 GRAB_S = 0.2  # the longest that a request to stop can go unheard
 RECONNECT_S = 0.25
 LONGEST_QUIET_S = 0.5  # beyond three frame periods
-FIRST_FRAME_S = 3  # starting a stream takes some cameras this long
 
 
 class Feed:

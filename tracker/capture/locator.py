@@ -25,7 +25,7 @@ class Locator:
     def __init__(self, calibration: Calibration | None, pilot: Pilot | None) -> None:
         self._calibration = calibration
         self._path = pilot.path if pilot else None
-        self._follower = pilot.follower if pilot else None
+        self._judge = pilot.judge if pilot else None
 
     def is_waiting_for(self, shot: Shot) -> bool:
         """Whether the stage has yet to report on the time of this exposure."""
@@ -36,7 +36,7 @@ class Locator:
         if place is None or self._calibration is None:
             return Location()
         worm_um = None
-        if shot.found and (self._follower is None or self._follower.calibration_holds):
+        if shot.found and not (self._judge and self._judge.has_doubts):
             from_middle_um = self._calibration.from_middle_um(shot.found.centroid_px, shot.frame.image.shape)
             worm_um = place.table_um + from_middle_um
         is_blurred = place.speed_um_per_s * shot.exposure_s > self._calibration.um_per_px
@@ -49,6 +49,6 @@ class Locator:
 
     def doubted_since_s(self, now_s: float, *, is_last_chance: bool) -> float:
         """Doubts that fall short of a verdict count only when there is no time left to settle them."""
-        if self._follower and (self._follower.verdict or is_last_chance):
-            return self._follower.doubted_since_s(now_s)
+        if self._judge and (self._judge.verdict or is_last_chance):
+            return self._judge.doubted_since_s(now_s)
         return math.inf

@@ -5,6 +5,7 @@ import math
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from drivers.camera import EndOfFootage, Frame
 from drivers.errors import CameraError
@@ -22,6 +23,7 @@ from tracker.steering.pilot import Pilot
 
 STALE_S = 0.1  # older frames are too late to steer by, and are looked at only if they are to be saved
 LATEST_FRAME_S = 0.5  # a frame that has not come this long after it was due counts as dropped
+LONGEST_TURN_S = 10  # far more than anything in the loop waits for a camera that is there
 
 
 class Loop:
@@ -39,6 +41,7 @@ class Loop:
         self.feed = Feed(devices.camera, devices.clock, self.tell, self._brake)
         self._on_event = on_event
         self._lost_unseen = 0
+        self._awake_s = math.inf
 
     @property
     def take_under_way(self) -> Take | None:
@@ -49,11 +52,11 @@ class Loop:
         if take := self.take:
             take.tell(self._clock.now(), kind, message, is_fault)
 
-    @kept_awake()
     def run(self) -> None:
         try:
-            while not self.quit.is_set():
-                self._turn()
+            with kept_awake() if self._devices.rig.has_hardware else nullcontext():
+                while not self.quit.is_set():
+                    self._turn()
         except BaseException as error:
             self.tell("error", str(error) or repr(error), True)
             raise
@@ -75,6 +78,8 @@ class Loop:
             self.quit.set()
             if take:
                 take.end(Ending.FINISHED)
+        if self._devices.is_live:
+            self._watch_for_sleep()
         if frame:
             self._look_at(frame, take if take and not take.ending else None)
         if self.pilot and self.pilot.worker.error:
@@ -84,6 +89,13 @@ class Loop:
             if take.ending and self.pilot:
                 self.pilot.hold()  # at once, however late the take's maker hears of its end
             take.save_ready(self._clock.now())
+
+    def _watch_for_sleep(self) -> None:
+        now_s = self._clock.now()
+        if (still_s := now_s - self._awake_s) > LONGEST_TURN_S:
+            message = f"The computer slept or stood still for {still_s:.0f} s. Turn its automatic sleep off."
+            self.tell("computer slept", message, True)
+        self._awake_s = math.inf if self.feed.is_lost else now_s  # looking for a camera can take long
 
     def _look_at(self, frame: Frame, take: Take | None) -> None:
         devices = self._devices
@@ -97,9 +109,8 @@ class Loop:
         frame.image.flags.writeable = False  # scripts see it while it waits to be saved
         found = self._finder.find(frame.image)
         self.frames_seen += 1
-        if self.pilot and self.pilot.follower and self.pilot.is_following:
-            self.pilot.follower.see(Sighting(time_s, found), frame.image)
-            self.pilot.wake.set()
+        if self.pilot:
+            self.pilot.see(Sighting(time_s, found), frame.image)
         truth_um = devices.true_centroid_um and devices.true_centroid_um()
         self.latest = Shot(frame, time_s, devices.camera.info.exposure_s, found, truth_um)
         if not self.recent or time_s - self.recent[-1].time_s > 0.06:

@@ -61,6 +61,8 @@ class Session:
             path = StagePath(devices.rig.calibration.backlash_um if devices.rig.calibration else (0, 0))
             devices.stage.on_position = path.add
             opened.enter_context(devices.stage)
+            if self._follows:
+                self._check_controller()
             if devices.homes_here:
                 devices.stage.home(here=True)
             if self._follows:
@@ -134,7 +136,7 @@ class Session:
         """Take the worm nearest a pixel, or the middle, and keep it centred. With none in view, search."""
         self._check_ready()
         if point_px and (take := self._loop.take):
-            take.maybe_other_animal = True
+            take.identity.is_in_doubt = True
         chosen = self._loop.orders.add(lambda: self._finder.follow(point_px))
         return self._loop.pilot.follow() if self._loop.pilot else chosen
 
@@ -199,22 +201,23 @@ class Session:
         if pilot:
             if not pilot.is_connected:
                 return State.STAGE_LOST
-            if not pilot.has_origin or (pilot.follower and pilot.follower.has_lost_steps):
+            if not pilot.has_origin or (pilot.judge and pilot.judge.has_lost_steps):
                 return State.NO_ORIGIN
-            if not pilot.follower or pilot.follower.verdict:
+            if not pilot.judge or pilot.judge.verdict:
                 return State.NOT_CALIBRATED
             if not pilot.is_following:
                 return State.HOLDING
-            if pilot.follower.navigator.is_searching:
+            if pilot.follower and pilot.follower.navigator.is_searching:
                 return State.SEARCHING
         return State.FOLLOWING if shot and shot.found else State.NO_WORM
 
     def _check_ready(self) -> None:
         self._check_calibration()
+        self._check_controller()
         if pilot := self._loop.pilot:
             self._check_position(pilot.has_origin, pilot.position_um)
-            if pilot.follower and pilot.follower.verdict:
-                raise InputError(pilot.follower.verdict.value[1])
+            if pilot.judge and pilot.judge.verdict:
+                raise InputError(pilot.judge.verdict.value[1])
 
     def _check_calibration(self) -> None:
         rig = self.devices.rig
@@ -227,6 +230,10 @@ class Session:
                 f"The calibration is for binning {rig.calibration.binning}, and the camera is set to "
                 f"{rig.camera.binning}. Run `wormtrack calibrate` again."
             )
+
+    def _check_controller(self) -> None:
+        if self.devices.stage.why_unfit:
+            raise InputError(self.devices.stage.why_unfit)
 
     def _check_position(self, has_origin: bool, position_um: Vector) -> None:
         if not has_origin:

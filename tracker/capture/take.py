@@ -5,19 +5,21 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from drivers.geometry import Vector
+from tracker.capture.identity import Identity
 from tracker.capture.locator import Locator
 from tracker.capture.schedule import Schedule
 from tracker.capture.shot import News, Shot, Snapshot
-from tracker.finding.found import Found
+from tracker.finding.found import Box
 from tracker.recording.saver import Saver
 from tracker.recording.schema import POSITIONS_WITHDRAWN, Ending, Event, FrameRow
 
 POSITION_WAIT_S = 0.5  # with the saver's own delay, keeps "saved" within a second of the live frame
 SLOW_DISK_S = 2
 FULL_FRAME_EVERY_S = 60
+NOWHERE = Vector(math.nan, math.nan)
 
 
 @dataclass(slots=True)
@@ -43,20 +45,18 @@ class Take:
         self.schedule = schedule
         self.asked_to_end = asked_to_end
         self.ending: Ending | None = None
-        self.maybe_other_animal = False
+        self.identity = Identity(lost_after_s, partial(self.tell, is_fault=False))
         self.ended = threading.Event()
         self._saver = saver
         self._locator = locator
-        self._lost_after_s = lost_after_s
         self._publish = publish
         self._waiting: deque[_Waiting] = deque()
         self._frames = self._dropped = 0
         self._missed = self._camera_lost = 0  # since the last frame that was picked
         self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
         self._next_full_frame_s = 0.0
-        self._seen_s = math.nan
         self._withdrawn_s = math.inf
-        self._is_lost = self._was_overdue = self._disk_is_slow = False
+        self._was_overdue = self._disk_is_slow = False
         self._error: Exception | None = None
 
     @property
@@ -80,9 +80,9 @@ class Take:
         is_picked, missed = self.schedule.offer(shot.time_s, shot.frame.lost_before)
         self._missed += missed
         self._camera_lost += 0 if is_first else shot.frame.lost_before
-        self._watch_worm(shot)
+        self.identity.see(shot.time_s, shot.found)
         if is_picked:
-            self._waiting.append(_Waiting(shot, self.maybe_other_animal, self._missed, self._camera_lost))
+            self._waiting.append(_Waiting(shot, self.identity.is_in_doubt, self._missed, self._camera_lost))
             self._missed = self._camera_lost = 0
         if self.schedule.is_over:
             self.end(Ending.FINISHED)
@@ -138,38 +138,11 @@ class Take:
             message = "Later moves are in doubt, so the worm's place on the plate is empty."
             self.tell(since_s, POSITIONS_WITHDRAWN, message, False)
 
-    def _watch_worm(self, shot: Shot) -> None:
-        gap_s = shot.time_s - self._seen_s
-        if shot.found is None:
-            if gap_s > self._lost_after_s and not self._is_lost:
-                self._is_lost = True
-                self.tell(self._seen_s, "worm lost", "The worm is out of sight.", False)
-            return
-        if gap_s > self._lost_after_s:
-            self.maybe_other_animal = True
-            message = f"A worm is in sight after {gap_s:.1f} s. It may be another animal."
-            self.tell(shot.time_s, "worm found", message, False)
-        self._seen_s, self._is_lost = shot.time_s, False
-
     def _save(self, waiting: _Waiting) -> None:
-        shot, location = waiting.shot, self._locator.locate(waiting.shot)
-        row = FrameRow(
-            time_s=shot.time_s - self.schedule.start_s,
-            found=shot.found is not None,
-            maybe_other_animal=waiting.maybe_other_animal,
-            dropped_before=waiting.missed_before + self._refused,
-            camera_lost_before=waiting.camera_lost_before + self._refused_camera_lost,
-            camera_frame_id=shot.frame.id,
-            camera_time_s=shot.frame.camera_time_s,
-            blurred=location.is_blurred,
-            **_point_columns("stage_", location.stage_um),
-            **_point_columns("", location.worm_um),
-            **_point_columns("true_", shot.true_centroid_um),
-            **_worm_columns(shot.found),
-        )
+        shot, crop, row = waiting.shot, waiting.shot.crop, self._row(waiting)
         full_frame = shot.frame.image if row.time_s >= self._next_full_frame_s else None
         self._dropped += waiting.missed_before
-        if not self._saver.add_frame(row, shot.crop, full_frame):
+        if not self._saver.add_frame(row, crop, full_frame):
             if not self._refused and not self.has_failed:
                 message = "The disk cannot keep up, so frames are being dropped."
                 self.tell(shot.time_s, "frames dropped", message, True)
@@ -180,20 +153,35 @@ class Take:
         if full_frame is not None:
             self._next_full_frame_s = (row.time_s // FULL_FRAME_EVERY_S + 1) * FULL_FRAME_EVERY_S
         saved, planned = self._saver.saved_frames, self.schedule.planned_frames
-        self._publish(Snapshot(self._frames, row, shot.frame.image, shot.crop, saved, self._dropped, planned))
+        self._publish(Snapshot(self._frames, row, shot.frame.image, crop, saved, self._dropped, planned))
         self._frames += 1
 
-
-def _point_columns(prefix: str, point_um: Vector | None) -> dict[str, Any]:
-    return {f"{prefix}x_um": point_um.x, f"{prefix}y_um": point_um.y} if point_um else {}
-
-
-def _worm_columns(found: Found | None) -> dict[str, Any]:
-    if found is None:
-        return {}
-    return {
-        **dict(zip(("crop_x_px", "crop_y_px", "crop_width_px", "crop_height_px"), found.box, strict=True)),
-        **dict(zip(("centroid_x_px", "centroid_y_px"), found.centroid_px, strict=True)),
-        "touches_edge": found.touches_edge,
-        "touches_other": found.touches_other,
-    }
+    def _row(self, waiting: _Waiting) -> FrameRow:
+        shot, found = waiting.shot, waiting.shot.found
+        stage_um, worm_um, is_blurred = self._locator.locate(shot)
+        stage_um, worm_um, true_um = stage_um or NOWHERE, worm_um or NOWHERE, shot.true_centroid_um or NOWHERE
+        box, centroid_px = (found.box, found.centroid_px) if found else (Box(0, 0, 0, 0), (math.nan,) * 2)
+        return FrameRow(
+            time_s=shot.time_s - self.schedule.start_s,
+            found=found is not None,
+            crop_x_px=box.x,
+            crop_y_px=box.y,
+            crop_width_px=box.width,
+            crop_height_px=box.height,
+            stage_x_um=stage_um.x,
+            stage_y_um=stage_um.y,
+            x_um=worm_um.x,
+            y_um=worm_um.y,
+            centroid_x_px=centroid_px[0],
+            centroid_y_px=centroid_px[1],
+            touches_edge=found is not None and found.touches_edge,
+            touches_other=found is not None and found.touches_other,
+            blurred=is_blurred,
+            maybe_other_animal=waiting.maybe_other_animal,
+            dropped_before=waiting.missed_before + self._refused,
+            camera_lost_before=waiting.camera_lost_before + self._refused_camera_lost,
+            camera_frame_id=shot.frame.id,
+            camera_time_s=shot.frame.camera_time_s,
+            true_x_um=true_um.x,
+            true_y_um=true_um.y,
+        )

@@ -36,8 +36,8 @@ def examine_stage(stage: Stage, settings: StageSettings, clock: Clock) -> Iterat
     usual_s = statistics.median(replies_s)
     text = f"{1000 * usual_s:.1f} ms for a position, at worst {1000 * max(replies_s):.1f} ms"
     yield Result("Reply time", text, *((Outcome.NOTE, (SLOW_LINE,)) if usual_s > SLOWEST_REPLY_S else ()))
-    if stage.caution:
-        yield Result("Controller", stage.caution, Outcome.NOTE)
+    if stage.why_unfit:
+        yield Result("Controller", stage.why_unfit, Outcome.NOTE)
     if not stage.has_origin:
         yield Result("Origin", stage.why_no_origin, Outcome.NOTE)
     elif position_um not in stage.range_um:

@@ -42,7 +42,6 @@ class Navigator:
     ) -> None:
         self._range_um = stage.range_um
         self.next_exposure: NextExposure = lambda time_s: None
-        self.glider: Glider | None = None
         self._move_timing_s = stage.move_timing_s
         self._field_um = field_um
         self._frame_period_s = frame_period_s
@@ -101,11 +100,14 @@ class Navigator:
             return aim_um
         return self.bounds_um.nearest(stage_um + (aim_um - stage_um).no_longer_than(longest_um))
 
-    def next_step(self, now_s: float, stage_um: Vector, at_rest_since_s: float) -> Step:
+    def next_step(
+        self, now_s: float, stage_um: Vector, at_rest_since_s: float, glider: Glider | None
+    ) -> Step:
         if now_s - self._looked_s > 0.5 + 2 * self._frame_period_s:
             return Step()  # never move blind
         if self._has_news:
-            return self._glide(now_s, stage_um) or self._follow(now_s, stage_um, at_rest_since_s)
+            glide = glider and self._glide(glider, now_s, stage_um)
+            return glide or self._follow(now_s, stage_um, at_rest_since_s)
         if (
             self._looked_s - self._missing_since_s >= self._settings.wait_s
             and self._looked_s > at_rest_since_s
@@ -113,8 +115,8 @@ class Navigator:
             return Step(self._search(now_s, stage_um))
         return Step()
 
-    def _glide(self, now_s: float, stage_um: Vector) -> Step | None:
-        glide = self.glider and self.glider.plan(now_s, stage_um, self._motion, self.next_exposure(now_s))
+    def _glide(self, glider: Glider, now_s: float, stage_um: Vector) -> Step | None:
+        glide = glider.plan(now_s, stage_um, self._motion, self.next_exposure(now_s))
         if not glide:
             return None
         self._has_news = False

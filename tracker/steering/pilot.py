@@ -1,16 +1,18 @@
 """The thread that owns the stage, so that a slow or dead serial line never holds up a frame."""
 
+import math
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 
+from drivers.camera import Image
 from drivers.clock import Clock, Worker
 from drivers.errors import InputError, StageBlockedError, StageError
 from drivers.geometry import Vector
 from drivers.stage import Stage
 from tracker.orders import Orders
-from tracker.steering.follower import Follower
+from tracker.steering.follower import Follower, Sighting
 from tracker.steering.navigator import Step, Tell
 from tracker.steering.stage_path import StagePath
 from tracker.steering.verdict import Verdict
@@ -19,6 +21,7 @@ REPORT_S = 0.2  # a frame is saved only once a later report has confirmed its po
 GLIDE_REPORT_S = 0.02
 FRESH_S = 0.005  # a gliding stage is steered only by a position this new
 RECONNECT_S = 0.3
+SHORTEST_TURN_S = 0.008  # no stage is steered more often, so frames of a faster camera are taken in together
 
 
 class Pilot:
@@ -36,8 +39,10 @@ class Pilot:
     ) -> None:
         self.path = path
         self.follower = follower
+        self.judge = follower.judge if follower else None
         self.is_connected = True
-        self.wake = threading.Event()
+        self._wake = threading.Event()
+        self._woken_s = -math.inf
         self._follows = follows
         self._stage = stage
         self._clock = clock
@@ -56,7 +61,14 @@ class Pilot:
 
     @property
     def is_following(self) -> bool:
-        return self._follows and self.has_origin and self.follower is not None and self.follower.may_steer
+        return self._follows and self.has_origin and self.judge is not None and self.judge.may_steer
+
+    def see(self, sighting: Sighting, image: Image) -> None:
+        if self.follower and self.is_following:
+            self.follower.see(sighting, image)
+            if sighting.time_s >= self._woken_s + SHORTEST_TURN_S:
+                self._woken_s = sighting.time_s
+                self._wake.set()
 
     def follow(self) -> Future[None]:
         """Follow whichever worm the finder reports, and search if it reports none."""
@@ -78,8 +90,8 @@ class Pilot:
                 action(self._stage, self._cancel)
             finally:
                 self._origin_holds = self._stage.has_origin
-            if self.follower and self.follower.has_lost_steps and self.has_origin:
-                self.follower.verdict = None  # it has been homed since
+            if self.judge and self.judge.has_lost_steps and self.has_origin:
+                self.judge.verdict = None  # it has been homed since
 
         self._follows = False
         return self._order(act)
@@ -101,11 +113,11 @@ class Pilot:
     def quit(self) -> None:
         self._quit.set()
         self.stop()
-        self.wake.set()
+        self._wake.set()
 
     def _order(self, action: Callable[[], None]) -> Future[None]:
         future = self._orders.add(action)
-        self.wake.set()
+        self._wake.set()
         return future
 
     def _run(self) -> None:
@@ -125,7 +137,7 @@ class Pilot:
             self._orders.close()
 
     def _turn(self) -> None:
-        self.wake.clear()
+        self._wake.clear()
         if self._cancel.is_set():
             self._cancel.clear()
             self._stage.halt()
@@ -151,7 +163,7 @@ class Pilot:
         """Or until a new frame or an order comes, or a report is due."""
         report_s = self._asked_s + (GLIDE_REPORT_S if self._stage.is_gliding else REPORT_S)
         if not self._quit.is_set() and not self._orders:
-            self._clock.wait(self.wake, max(min(until_s, report_s) - self._clock.now(), 0.001))
+            self._clock.wait(self._wake, max(min(until_s, report_s) - self._clock.now(), 0.001))
 
     def _read_position(self) -> None:
         self._asked_s = self._clock.now()
@@ -161,7 +173,7 @@ class Pilot:
         if not self.follower or not self.is_following:
             return Step()
         step = self.follower.next_step(self._clock.now(), self.position_um, self._at_rest_since_s)
-        if self.follower.verdict is Verdict.STALLED:
+        if self.follower.judge.verdict is Verdict.STALLED:
             self._origin_holds = False
             self.path.add(self._clock.now(), None)
             self._stage.forget_origin()
@@ -169,7 +181,7 @@ class Pilot:
 
     def _drop_origin_after_slip(self) -> None:
         """Not at once, since following needs an origin."""
-        if self.follower and self.follower.has_lost_steps and self._origin_holds:
+        if self.judge and self.judge.has_lost_steps and self._origin_holds:
             self._origin_holds = False
             self._stage.forget_origin()
 

@@ -22,15 +22,20 @@ class MoveTrace:
         listener(self._told_s, start_um)
 
     def planned_um(self, time_s: float) -> Vector:
-        return self._start_um + Vector(*(ramp.travelled(time_s) for ramp in self._ramps_um))
+        start_um, (x_ramp, y_ramp) = self._start_um, self._ramps_um
+        return Vector(start_um.x + x_ramp.travelled(time_s), start_um.y + y_ramp.travelled(time_s))
 
     def confirm(self, time_s: float, lead_um: Vector) -> None:
         """Take a report that found the stage this far ahead of its ramps."""
         span_s = min(time_s, self.end_s) - self._told_s
         count = max(math.ceil(span_s / SAMPLE_S), 1)
-        for share in (index / count for index in range(1, count + 1)):
+        gained_um = lead_um - self._lead_um
+        for index in range(1, count + 1):
+            share = index / count
             sample_s = self._told_s + span_s * share
-            planned_um = self.planned_um(sample_s)
-            self._listener(sample_s, planned_um + self._lead_um + (lead_um - self._lead_um) * share)
+            place_um = self.planned_um(sample_s)
+            if abs(lead_um) or abs(gained_um):  # most moves are too short to be asked about
+                place_um = place_um + self._lead_um + gained_um * share
+            self._listener(sample_s, place_um)
         self._told_s += span_s
         self._lead_um = lead_um

@@ -32,7 +32,10 @@ RESTARTS_ON_OPENING = (
     "The board restarted as its port was opened, so the stage has no origin. If `wormtrack home` does not "
     "last until the next command, use the window, `wormtrack record --home-here` or `wormtrack move --by`."
 )
-RELEASES_MOTORS = "The board turns its motors off at rest, so they slip from their microstep. Set $1=255."
+RELEASES_MOTORS = (
+    "{0.name} turns its motors off at rest, so it may lose steps at every move. Set $1=255 on the board: "
+    "close wormtrack, run `python -m serial.tools.miniterm --echo {0.port} {0.baud}`, and enter $1=255."
+)
 
 
 def grbl_port(settings: StageSettings) -> SerialPort:
@@ -79,7 +82,7 @@ class GrblStage(PolledStage):
         if not (machine := grbl.parse_machine(self._link.command_twice("$$"))):
             raise StageError(f"{self._settings.name} lists no usable settings. Check that it runs GRBL 1.1.")
         self._machine, self._was_connected = machine, True
-        self.caution = "" if machine.holds_motors else RELEASES_MOTORS
+        self.why_unfit = "" if machine.holds_motors else RELEASES_MOTORS.format(self._settings)
         # Reports are rounded, and the board carries fractions of a step over from earlier jogs.
         self.tolerance_um = 1.5 * abs(machine.um_per_step) + machine.report_unit_um / 5000 + 1
         self._speed_um_per_s = min(self._settings.speed_um_per_s, machine.speed_um_per_s)

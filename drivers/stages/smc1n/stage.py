@@ -39,6 +39,8 @@ class Smc1nStage(Stage):
         self._units = settings.addresses
         self._link = XLink(port or SerialPort(settings.port, settings.baud), settings, clock)
         self._setup = XSetup(self._link, settings)
+        # Of the commands that start a move, all but the distances.
+        self._start_bytes = sum(len(x.command(unit, "") + x.command(unit, "G")) for unit in self._units)
         self._steps: Steps = ()  # as last reported; empty when not known
         self._may_be_moving = False
 
@@ -86,11 +88,8 @@ class Smc1nStage(Stage):
         self._setup.clear_mark()
 
     def move_timing_s(self, distance_um: float) -> tuple[float, float]:
-        distances = [
-            x.command(unit, f"D{-round(distance_um / self._settings.um_per_step)}") for unit in self._units
-        ]
-        starts = [x.command(unit, "G") for unit in self._units]
-        sending_s = len(b"".join(distances + starts)) * self._link.byte_s
+        distance = f"D{-round(distance_um / self._settings.um_per_step)}"
+        sending_s = (self._start_bytes + 2 * len(distance)) * self._link.byte_s
         # A move along one axis needs only half of those bytes.
         return sending_s / 2, sending_s + self._ramp(distance_um, 0).end_s
 

@@ -149,6 +149,23 @@ def test_frame_times_ignore_the_system_clock(tmp_path):
         assert recording.column("time_s") == pytest.approx([0, 1 / 3, 2 / 3])
 
 
+def test_a_computer_that_slept_is_a_fault_and_its_gap_is_counted(record):
+    def prepare(devices):
+        grab, naps_s = devices.camera.grab, [20]
+
+        def grab_after_a_nap(timeout_s):
+            if naps_s and devices.clock.now() > 1:
+                devices.clock.sleep(naps_s.pop())
+            return grab(timeout_s)
+
+        devices.camera.grab = grab_after_a_nap
+
+    run = record(duration_s=15, prepare=prepare)
+    [slept] = [fault for fault in run.summary.faults if fault.kind == "computer slept"]
+    assert "for 20 s" in slept.message
+    assert (run.summary.frames, run.summary.dropped) == (2, 28)
+
+
 def test_events_go_into_a_log_file(record, tmp_path):
     record("cable-pulled@0.5+1", duration_s=2)
     assert "FAULT  stage lost" in (tmp_path / "a.h5.log").read_text()

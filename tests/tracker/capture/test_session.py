@@ -1,5 +1,6 @@
 """Orders to an open microscope."""
 
+import subprocess
 import sys
 from unittest.mock import Mock, call
 
@@ -8,7 +9,7 @@ import pytest
 from drivers.errors import InputError, StageError
 from drivers.geometry import Vector
 from tests.simulation import simulated_rig
-from tracker.capture.computer import quick_thread_switches
+from tracker.capture.computer import WAKERS, kept_awake, quick_thread_switches
 from tracker.capture.session import Session
 from tracker.capture.status import State
 from tracker.devices import rig_devices
@@ -106,8 +107,34 @@ def test_threads_switch_quickly_for_as_long_as_any_session_is_open():
 def test_windows_stays_awake_for_as_long_as_a_session_is_open(monkeypatch):
     monkeypatch.setattr("tracker.capture.computer.sys", Mock(wraps=sys, platform="win32"))
     monkeypatch.setattr("ctypes.windll", windows := Mock(), raising=False)
-    keep = call.kernel32.SetThreadExecutionState
-    with session_on(simulated_rig(10)) as session:
+    keep, session = call.kernel32.SetThreadExecutionState, session_on(simulated_rig(10))
+    monkeypatch.setattr("tracker.settings.rig.Rig.has_hardware", True)
+    with session:
         status_after(session, 0.1)
         assert windows.mock_calls == [keep(0x80000001)]
     assert windows.mock_calls[1:] == [keep(0x80000000)]
+
+
+@pytest.mark.skipif(sys.platform not in WAKERS, reason="this system is kept awake by a call")
+def test_the_program_that_keeps_a_computer_awake_ends_with_the_session_and_may_be_missing(monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr("subprocess.Popen", lambda *a, **k: started.append(start(*a, **k)) or started[0])
+    for command in ("cat", "no-such-program"):
+        monkeypatch.setitem(WAKERS, sys.platform, [command])
+        with kept_awake():
+            assert (started[0].poll() is None) == (command == "cat")
+
+
+def test_a_board_that_releases_its_motors_can_be_jogged_but_follows_no_worm(tmp_path):
+    def session(follow):
+        session = session_on(simulated_rig(10, controller="grbl"), follow)
+        session.devices.camera._stage_um_at.__self__.settings[1] = 25
+        return session
+
+    with pytest.raises(InputError, match=r"Set \$1=255"), session(follow=True):
+        pass
+    with session(follow=False) as by_hand:
+        by_hand.jog(Vector(100, 0))
+        assert status_after(by_hand, 1).stage_um == Vector(100, 0)
+        with pytest.raises(InputError, match=r"Set \$1=255"):
+            by_hand.start_recording(tmp_path / "a.h5", Plan())

@@ -66,7 +66,8 @@ def test_no_position_is_trusted_after_a_reboot(record):
 
 def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
     run = record("stall@2+99", 6)
-    assert [fault.kind for fault in run.summary.faults] == ["stall"]
+    assert {fault.kind for fault in run.summary.faults} == {"stall"}
+    assert "steering has stopped" in run.summary.faults[-1].message
     assert run.errors_um[0] <= np.nanmax(run.errors_um) < 8
     assert np.isnan(run["stage_x_um"][-2:]).all()
     with run.devices.stage as stage:

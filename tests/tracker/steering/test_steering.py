@@ -1,7 +1,9 @@
 """Following, searching and checking moves, in closed loop with the simulator."""
 
+import threading
 from itertools import islice, pairwise
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,12 +13,16 @@ from drivers.cameras.settings import CameraSettings
 from drivers.geometry import Rectangle, Vector
 from drivers.stages.settings import StageSettings
 from tests.simulation import rms, simulate, simulated_rig
+from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed
 from tracker.settings.rig import SearchSettings
+from tracker.steering.checks.crawl import CrawlCheck
+from tracker.steering.checks.leap import LeapCheck, Look
+from tracker.steering.checks.plate import PlateCheck
 from tracker.steering.motion import WormMotion
 from tracker.steering.search import search_stops
 from tracker.steering.stage_path import Place, StagePath
-from tracker.steering.worm_check import Look, WormCheck
+from tracker.steering.verdict import Verdict
 
 FIELD_UM = 480 * 3.2
 STRAIGHT_ON = {"reversals_per_min": 0, "pauses_per_min": 0, "coils_per_min": 0, "escapes_per_min": 0}
@@ -63,8 +69,14 @@ def test_a_worm_faster_than_any_real_one_is_not_taken_for_a_fault(tmp_path, fps)
 
 def test_a_lost_worm_is_searched_for_found_and_flagged(tmp_path):
     moves = []
-    rig = simulated_rig(10, seed=2, faults=["worm-moved@2"])
-    run = simulate(tmp_path / "a.h5", rig, 45, prepare=watch_moves(moves))
+    stop, rig = threading.Event(), simulated_rig(10, seed=2, faults=["worm-moved@2"])
+    doubted = []
+
+    def on_frame(snapshot):
+        doubted.append(snapshot.row.maybe_other_animal and snapshot.row.found)
+        all(doubted[-6:]) and stop.set()
+
+    run = simulate(tmp_path / "a.h5", rig, 45, prepare=watch_moves(moves), on_frame=on_frame, stop=stop)
     assert run.kinds[:2] == ["worm lost", "searching"]
     assert run.summary.faults == ()
     assert run.truths[-1].off_centre_um < 100
@@ -124,6 +136,59 @@ def test_a_passing_stall_is_reported_and_costs_the_origin(tmp_path, fps, seconds
         assert not stage.has_origin
 
 
+@pytest.mark.parametrize("controller", ["smc1n", "zaber", "grbl"])
+def test_on_blank_agar_the_worm_shows_a_passing_stall(tmp_path, controller):
+    rig = simulated_rig(
+        15, seed=1, controller=controller, texture=0, faults=["stall@3+0.6"], worm=STRAIGHT_ON
+    )
+    run = simulate(tmp_path / "a.h5", rig, 6)
+    assert {fault.kind for fault in run.summary.faults} == {"stall"}
+    assert run.errors_um[:3].max() <= np.nanmax(run.errors_um) < 8
+
+
+@pytest.mark.parametrize(
+    ("gain", "delay_s", "noise_um", "verdict"),
+    [
+        (1, 0, 0.5, None),
+        (1, 0, 4, None),
+        (1, 0.03, 0.5, None),
+        (1.25, 0, 0.5, Verdict.SCALE_IS_OFF),
+        (0.8, 0, 0.5, Verdict.SCALE_IS_OFF),
+        (np.exp(0.25j), 0, 0.5, Verdict.SCALE_IS_OFF),
+        (0, 0, 0.5, Verdict.SLIPPED),
+    ],
+)
+def test_a_crawl_shows_what_steps_do_to_the_picture(gain, delay_s, noise_um, verdict):
+    def table_um(time_s):
+        return 35 * np.floor(time_s / 0.2)
+
+    check, noise = CrawlCheck(3.2, 30), np.random.default_rng(0).normal(0, noise_um, (450, 2)) @ (1, 1j)
+    for time_s, error_um in zip(np.arange(450) / 30 + 0.01, noise, strict=True):
+        seen_um = 175 * time_s + 8j * np.sin(3 * time_s) - gain * table_um(time_s - delay_s) + error_um
+        check.see(time_s, Vector(table_um(time_s), 0), Vector(seen_um.real, seen_um.imag))
+    assert check.judge() is verdict
+
+
+@pytest.mark.parametrize(
+    ("shifts_px", "noise", "verdict"),
+    [
+        ((60, 60, 60, 60), 40, None),
+        ((66, 66, 66, 66), 40, Verdict.SCALE_IS_OFF),
+        ((60, 60, 85, 60), 40, None),  # as when one wave of the worm's track matches the next
+        ((60, 60, 85, 60), 4, Verdict.SLIPPED),
+    ],
+)
+def test_faint_texture_faults_a_move_only_by_missing_alike_again_and_again(shifts_px, noise, verdict):
+    rng, check = np.random.default_rng(0), PlateCheck(Calibration(um_per_px=1), 240)
+    plate = 128 + cv2.GaussianBlur(rng.normal(0, 28, (240, 700)), (0, 0), 1.5)
+    verdicts = []
+    for look, left_px in enumerate(np.cumsum((0, *shifts_px))):
+        image = plate[:, left_px : left_px + 320] + rng.normal(0, noise, (240, 320))
+        verdicts.append(check.see(look, Vector(60 * look, 0), image, None))
+    assert verdicts == [None] * 4 + [verdict]
+    assert (check.glanced_right_s == 4, check.is_clear) == (verdict is None, noise == 4)
+
+
 def test_a_doubt_that_the_end_leaves_unsettled_costs_only_the_positions_since_the_last_good_move(tmp_path):
     run = simulate(tmp_path / "a.h5", simulated_rig(2, faults=["stall@5+99"], worm=STRAIGHT_ON), 6.5)
     assert run.kinds == ["positions withdrawn"]
@@ -168,7 +233,7 @@ def test_a_path_joins_reports_and_leaves_gaps_unknown():
 
 
 def test_one_slip_of_the_finder_is_not_taken_for_a_turned_camera():
-    check, verdicts = WormCheck(um_per_px=3.2), []
+    check, verdicts = LeapCheck(um_per_px=3.2), []
 
     def see(time_s, stage_x_um, worm_x_um):
         place = Place(Vector(stage_x_um, 0), Vector(stage_x_um, 0))

@@ -1,6 +1,7 @@
 """Notices, from the plate's texture, that steps were lost or that the calibration no longer holds."""
 
 import math
+from collections import deque
 from typing import NamedTuple
 
 from drivers.camera import Image
@@ -13,6 +14,9 @@ from tracker.steering.verdict import Verdict, steers_badly
 MEASURE_EVERY_S = 20  # in between, a glance at the expected shift is enough while the texture is there
 DOUBT_S = 10
 TOLERANCE = 0.04
+CLEAR_CORRELATION = 0.3  # one wave of the worm's track matches the next by up to a quarter
+BLANK_S = 20
+FAINT_MISSES = 4  # in a row and alike, which chance does not give
 # As shares of the field of view's shorter side.
 SHORTEST, LONGEST = 0.15, 0.65  # the moves that are judged
 SMALLEST_SLIP = 0.02
@@ -21,6 +25,7 @@ SMALLEST_SLIP = 0.02
 class _Look(NamedTuple):
     view: View
     table_um: Vector
+    contrast: float  # the texture's standard deviation
 
 
 class _Miss(NamedTuple):
@@ -42,7 +47,9 @@ class PlateCheck:
     def start_afresh(self) -> None:
         self._earlier: _Look | None = None
         self._miss: _Miss | None = None
-        self._measure_s = -math.inf
+        self._faint_gains: deque[complex] = deque(maxlen=FAINT_MISSES)
+        self._measure_s = self._unclear_s = -math.inf
+        self.is_clear = False  # the last two looks matched beyond doubt
         # How strongly the last two looks agreed at the true shift, and in place, as dust on the sensor does.
         self._plate_agreement = self._sensor_agreement = math.inf
 
@@ -55,27 +62,44 @@ class PlateCheck:
     def has_doubts(self) -> bool:
         return self._miss is not None
 
-    def see(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> Verdict | None:
-        """Takes frames that no move has blurred."""
+    def is_blank(self, now_s: float) -> bool:
+        """Whether it has lately failed to judge a move for want of texture."""
+        return now_s < self._unclear_s + BLANK_S
+
+    def is_due(self, time_s: float, table_um: Vector) -> bool:
+        """Whether the stage has gone far enough for another look."""
         if self._miss and time_s > self._miss.time_s + DOUBT_S:
             self._miss = None
-        earlier = self._earlier
-        if earlier and abs(table_um - earlier.table_um) < SHORTEST * self._field_um:
-            return None
-        view = View(image, worm.box if worm else None, WORKING_SIDE_PX // 2)
-        self._earlier = _Look(view, table_um)
-        return self._compare(time_s, earlier.view, view, table_um - earlier.table_um) if earlier else None
+        return not self._earlier or abs(table_um - self._earlier.table_um) >= SHORTEST * self._field_um
 
-    def _compare(self, time_s: float, earlier: View, later: View, move_um: Vector) -> Verdict | None:
+    def see(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> Verdict | None:
+        view = View(image, worm.box if worm else None, WORKING_SIDE_PX // 2)
+        earlier, self._earlier = self._earlier, _Look(view, table_um, view.agreement(view, Vector()) ** 0.5)
+        self.is_clear = False
+        if earlier is None:
+            return None
+        move_um, clear = (
+            table_um - earlier.table_um,
+            CLEAR_CORRELATION * earlier.contrast * self._earlier.contrast,
+        )
+        verdict = self._compare(time_s, earlier.view, view, move_um, clear)
+        if not self.is_clear and abs(move_um) <= REACH * self._field_um:
+            self._unclear_s = time_s
+        return verdict
+
+    def _compare(
+        self, time_s: float, earlier: View, later: View, move_um: Vector, clear: float
+    ) -> Verdict | None:
+        """An agreement below `clear` can confirm a move, but does not fault one by itself."""
         is_near = abs(move_um) <= LONGEST * self._field_um
         in_place = earlier.agreement(later, Vector())
         as_expected = earlier.agreement(later, self._calibration.to_px(move_um * -1)) if is_near else 0
-        if in_place > 3 * max(as_expected, self._sensor_agreement) + self._plate_agreement / 2:
+        if in_place > max(3 * max(as_expected, self._sensor_agreement) + self._plate_agreement / 2, clear):
             return Verdict.STALLED
         if not is_near:
             return None
         if as_expected > self._plate_agreement / 2 and time_s < self._measure_s and not self._miss:
-            self.glanced_right_s = time_s
+            self.glanced_right_s, self.is_clear = time_s, as_expected > clear
             return None
         if (shift_px := earlier.shift_px(later)) is None:
             return None
@@ -84,13 +108,23 @@ class PlateCheck:
             2 * as_expected, self._plate_agreement / 2
         ):
             return None  # the true shift is beyond the search, and this match is by chance
+        seen_um = self._calibration.to_um(shift_px) * -1
+        miss = _Miss(time_s, complex(seen_um) / complex(move_um), abs(seen_um - move_um))
+        self.is_clear = as_seen > clear
+        if not self.is_clear and abs(miss.gain - 1) > TOLERANCE:
+            return self._judge_faint(miss.gain)
+        self._faint_gains.clear()
         self._plate_agreement, self._sensor_agreement = as_seen, max(in_place, 0)
         self._measure_s = time_s + MEASURE_EVERY_S
-        seen_um = self._calibration.to_um(shift_px) * -1
-        verdict = self._judge(_Miss(time_s, complex(seen_um) / complex(move_um), abs(seen_um - move_um)))
+        verdict = self._judge(miss)
         if not verdict and not self._miss:
             self.glanced_right_s = self.measured_right_s = time_s
         return verdict
+
+    def _judge_faint(self, gain: complex) -> Verdict | None:
+        self._faint_gains.append(gain)
+        alike = sum(abs(gain - other) < TOLERANCE for other in self._faint_gains)
+        return Verdict.SCALE_IS_OFF if alike == FAINT_MISSES else None
 
     def _judge(self, now: _Miss) -> Verdict | None:
         """A wrong calibration misses alike every time. Lost steps miss once."""

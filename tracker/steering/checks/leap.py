@@ -13,7 +13,7 @@ NOISE_PX = 10
 
 
 class Look(NamedTuple):
-    """The worm in a frame taken with the stage at rest."""
+    """The worm in one frame."""
 
     time_s: float
     place: Place
@@ -21,7 +21,7 @@ class Look(NamedTuple):
     area_px: float
 
 
-class WormCheck:
+class LeapCheck:
     """When the worm seems to have leapt during a move, the move is taken back.
 
     Two looks from one place give the worm's own velocity, and so what the move between them really did.
@@ -49,6 +49,7 @@ class WormCheck:
         return self.retreat_um is not None and abs(stage_um - self.retreat_um) < self._noise_um / 2
 
     def see(self, place: Place, look: Look | None) -> Verdict | None:
+        """Takes frames with the stage at rest."""
         if self._suspect:
             before, after = self._suspect
             if not self.is_back(place.reported_um):
