@@ -31,13 +31,13 @@ def train(
     out: Annotated[Path, option("MODEL", "The file to write. It must not exist.", "--out")],
     preset: Annotated[Preset | None, option("small|paper", "Default: paper with a GPU, else small.")] = None,
     epochs: Annotated[int | None, option("N", "Passes over the data, for each of the two networks.")] = None,
-    time_step: Annotated[float | None, option("SECONDS", "Between a sequence's steps. Default: 0.5.")] = None,
-    seed: Annotated[int, option("N", "Default: 0.")] = 0,
+    time_step: Annotated[float | None, option("SECONDS", "Between a sequence's steps. Usually 0.5.")] = None,
+    seed: Annotated[int, option("N", "One seed gives one model. Default: 0.")] = 0,
     jobs: Jobs = None,
 ) -> None:
     """Train a model, without labels. The same command resumes it."""
     with _showing_progress("Stopped. Run the same command again to carry on.") as on_progress:
-        from tracker.analysis.embedding.api import train_embedding
+        from tracker.analysis import train_embedding
 
         name = preset.value if preset else None
         done = train_embedding(
@@ -69,7 +69,7 @@ def apply(
 ) -> None:
     """Write recordings' vectors, a table for `phenotype`, and a report."""
     with _showing_progress("Stopped. Nothing was written.") as on_progress:
-        from tracker.analysis.embedding.api import apply_embedding
+        from tracker.analysis import apply_embedding
 
         done = apply_embedding(model, sources, out, jobs=jobs, on_progress=on_progress)
     counts = {"Recordings": done.recordings, "Poses": done.poses, "Behaviours": done.behaviours}

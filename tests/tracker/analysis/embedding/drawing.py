@@ -25,8 +25,10 @@ def crop_of(time_s=0.0, heading_rad=0.4, length_px=100, bend_rad=0.8, curl_rad=0
     return (200 - cover // 2).astype(np.uint8), cover > 127
 
 
-def write_recording(path, seconds=8, rate_hz=2, crops=None, doubted_from=np.inf, events=(), **experiment):
-    """It has no scale. `crops` replaces those of some frames; None stands for no worm."""
+def write_recording(
+    path, seconds=8, rate_hz=2, crops=None, doubted_from=np.inf, events=(), calibration=None, **experiment
+):
+    """`crops` replaces those of some frames; None stands for no worm."""
     details = {"strain": "N2", "worm_id": path.stem} | experiment
     frames = []
     for number in range(round(seconds * rate_hz)):
@@ -35,7 +37,7 @@ def write_recording(path, seconds=8, rate_hz=2, crops=None, doubted_from=np.inf,
         size_px = (0, 0) if crop is None else crop.shape[::-1]
         row = FrameRow(time_s, crop is not None, 0, 0, *size_px, maybe_other_animal=number >= doubted_from)
         frames.append(NewFrame(row, encode(crop, False), None))
-    writer = Writer(path, METADATA | {"experiment": details, "calibration": None}, RealDisk())
+    writer = Writer(path, METADATA | {"experiment": details, "calibration": calibration}, RealDisk())
     writer.append(frames, events)
     writer.finish(Outcome(Ending.FINISHED, 0, 0))
     return path

@@ -23,7 +23,7 @@ from tracker.analysis.embedding.report import sample
 from tracker.analysis.embedding.report.umap import umap
 from tracker.analysis.features.cleaning.scales import WRONG_CALIBRATION
 from tracker.analysis.tables.reading import read_table
-from tracker.recording.schema import Event
+from tracker.recording.schema import POSITIONS_WITHDRAWN, Event
 
 HOSTILE = "=</script><img src=x onerror=alert(1)>"
 
@@ -136,10 +136,13 @@ def test_another_animal_is_marked_and_changes_nothing_in_the_row_or_the_report(m
     assert [np.bincount(one["recording"]).tolist() for one in maps.values()] == [[2, 2, 3], [24, 24, 40]]
 
 
-@pytest.mark.parametrize(("changed_s", "strays"), [(0, []), (1, [0, 1]), (3, [6, 7])])
-def test_the_shorter_side_of_a_change_of_zoom_is_stray(tmp_path, changed_s, strays):
-    noticed = Event(changed_s, WRONG_CALIBRATION, "", is_fault=True)
-    surveys = surveys_of(write_recording(tmp_path / "a.h5", 4, events=[noticed]), Fates())
+@pytest.mark.parametrize(
+    ("doubted_s", "noticed_s", "strays"), [(0, 1, [0, 1]), (1, 2, [0, 1, 2, 3]), (2.5, 3, [5, 6, 7])]
+)
+def test_only_the_longer_side_of_a_change_of_zoom_is_kept(tmp_path, doubted_s, noticed_s, strays):
+    events = Event(noticed_s, WRONG_CALIBRATION, "", is_fault=True), Event(doubted_s, POSITIONS_WITHDRAWN, "")
+    path = write_recording(tmp_path / "a.h5", 4, events=events, calibration={"um_per_px": 3})
+    surveys = surveys_of(path, Fates())
     [survey] = with_strays_marked(surveys, Workers(1, lambda *_: None), Fates())
     assert np.flatnonzero(survey.is_stray).tolist() == strays
 
@@ -161,6 +164,12 @@ def test_the_map_keeps_groups_apart_where_principal_components_do_not():
     places = umap((np.eye(64)[groups] + rng.normal(0, 0.08, (600, 64))).astype(np.float32))
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(axis=1)[:, 1:11]
     assert (groups[nearest] == groups[:, None]).mean() > 0.98
+
+
+def test_a_small_map_keeps_a_ring_whole():
+    turns = np.exp(2j * np.pi * np.arange(100) / 100)
+    places = umap(np.c_[turns.real, turns.imag, np.zeros((100, 62))].astype(np.float32))
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).max() < 0.15 * np.ptp(places, axis=0).max()
 
 
 @pytest.mark.parametrize("count", [1, 2, 4, 5, 31])

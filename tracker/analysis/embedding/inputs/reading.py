@@ -67,8 +67,8 @@ def read_pictures(
 
 def _typical_frames(survey: Survey) -> Rows:
     is_own = survey.found & ~survey.is_stray
-    is_whole = is_own & ~survey.touches
-    frames = np.flatnonzero(is_whole if is_whole.any() else is_own)
+    choices = is_own & ~survey.touches, is_own, survey.found
+    frames = np.flatnonzero(next(filter(np.any, choices)))
     return np.unique(frames[np.linspace(0, len(frames) - 1, LENGTH_SAMPLES).astype(int)])
 
 

@@ -13,17 +13,17 @@ from tracker.analysis.embedding.inputs.workers import Workers
 from tracker.analysis.features.cleaning.animals import shows_other_animal, without_frames
 from tracker.analysis.features.cleaning.scales import with_scale_mended
 from tracker.analysis.posture.reading import track_of
-from tracker.analysis.track import Flags
-from tracker.recording.reader import open_recording
+from tracker.analysis.track import Flags, Track
+from tracker.recording.reader import Recording, open_recording
 
 
 def with_strays_marked(surveys: list[Survey], workers: Workers, fates: Fates) -> list[Survey]:
-    """Without those that cannot be read. It takes midlines, so only a troubled recording is searched."""
+    """Without those that cannot be read. It takes midlines, so only a doubted recording is searched."""
     marked = {survey.path: survey for survey in surveys}
-    troubled = [survey for survey in surveys if survey.was_troubled]
-    tasks = [partial(_strays_in, survey.place) for survey in troubled]
-    results = workers.results("Telling animals apart", tasks, [len(survey.found) for survey in troubled])
-    for survey, is_stray in zip(troubled, results, strict=True):
+    doubted = [survey for survey in surveys if survey.may_have_strays]
+    tasks = [partial(_strays_in, survey.place) for survey in doubted]
+    results = workers.results("Telling animals apart", tasks, [len(survey.found) for survey in doubted])
+    for survey, is_stray in zip(doubted, results, strict=True):
         if isinstance(is_stray, WormtrackError):
             fates.failed[survey.path] = str(is_stray)
             del marked[survey.path]
@@ -38,9 +38,7 @@ def _strays_in(path: Path) -> Flags:
     with open_recording(path) as recording:
         found, is_in_doubt = recording.column("found"), recording.column("maybe_other_animal")
         track = track_of(recording, um_per_px=1)  # any serves a recording that has no scale
-        _, is_unscaled = with_scale_mended(track, recording, None)
-    # Pictures need no true scale, only a steady one.
-    is_other_zoom = is_unscaled if is_unscaled[found].mean() <= 0.5 else ~is_unscaled
+        is_other_zoom = _is_other_zoom(track, recording)
     track = without_frames(track, is_other_zoom)
     is_other = shows_other_animal(track, is_in_doubt)
     # A worm that could not be measured, as at the frame's edge, still has a picture. Its neighbours decide.
@@ -48,3 +46,12 @@ def _strays_in(path: Path) -> Flags:
     if is_other.any():
         is_other = np.interp(np.arange(len(found)), judged, is_other[judged]) > 0
     return np.asarray(found & (is_other_zoom | is_other))
+
+
+def _is_other_zoom(track: Track, recording: Recording) -> Flags:
+    """Pictures need a steady scale but no true one, so the longer side of a change is kept."""
+    _, is_in_doubt = with_scale_mended(track, recording, None)
+    _, is_either = with_scale_mended(track, recording, 1)  # in doubt even if the new scale were known
+    found = recording.column("found")
+    sides = found & ~is_in_doubt, found & is_in_doubt & ~is_either
+    return np.asarray(~max(sides, key=np.count_nonzero) & found)

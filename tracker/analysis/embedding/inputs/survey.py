@@ -10,6 +10,7 @@ import numpy as np
 from drivers.errors import WormtrackError
 from tracker.analysis.embedding.inputs.fates import Fates
 from tracker.analysis.embedding.inputs.steps import WINDOW, Rows, Steps, is_too_slow, period_s, steps_of
+from tracker.analysis.features.cleaning.scales import has_wrong_scale
 from tracker.analysis.sources import Paths, find_sources, is_other_hdf5
 from tracker.analysis.tables.columns import DETAILS
 from tracker.analysis.tables.labels import one_spelling
@@ -25,7 +26,7 @@ class Survey:
     found: Flags
     touches: Flags  # the frame's edge, or another animal
     is_stray: Flags  # none is, until strays.py has looked
-    was_troubled: bool  # by a lost worm or a fault
+    may_have_strays: bool
     has_scale: bool
     details: dict[str, str]
     quality: dict[str, float]
@@ -84,6 +85,7 @@ def _survey(path: Path) -> Survey:
         metadata, summary = recording.metadata, recording.summary()
         time_s, found = recording.column("time_s"), recording.column("found")
         touches = recording.column("touches_edge") | recording.column("touches_other")
+        may_have_strays = summary.maybe_other_animal > 0 or has_wrong_scale(recording)
     start_time = str(metadata.get("start_time", ""))
     known = (metadata.get("experiment") or {}) | {
         "file": path,
@@ -103,7 +105,7 @@ def _survey(path: Path) -> Survey:
         found=found,
         touches=touches,
         is_stray=np.zeros_like(found),
-        was_troubled=bool(summary.maybe_other_animal or summary.faults),
+        may_have_strays=may_have_strays,
         has_scale=bool(metadata.get("calibration")),
         details={name: str(known.get(name, "")) for name in DETAILS},
         quality=quality,

@@ -64,17 +64,20 @@ def _settle(points: Reals, heads: Rows, tails: Rows, weights: Reals) -> None:
             if int((epoch + 1) * weights[edge]) == int(epoch * weights[edge]):
                 continue  # an edge acts as often as it weighs
             head, other = heads[edge], tails[edge]
+            # Its moves all start from one place, so that the processor can work on several at once.
+            start = points[head, 0], points[head, 1], points[head, 2]
             for push in range(REPULSIONS + 1):
                 square = 1e-12
                 for axis in range(DIMENSIONS):
-                    square += (points[head, axis] - points[other, axis]) ** 2
-                curve = A * square**B
+                    square += (start[axis] - points[other, axis]) ** 2
+                curve = A * np.float32(square) ** np.float32(B)
                 force = 2 * B / (1 + curve) * (1 / (0.001 + square) if push else -curve / square)
                 for axis in range(DIMENSIONS):
-                    move = force * (points[head, axis] - points[other, axis])
+                    move = force * (start[axis] - points[other, axis])
                     move = rate * min(max(move, -LONGEST_MOVE), LONGEST_MOVE)
                     points[head, axis] += move
                     if not push:
                         points[other, axis] -= move
                 chance = chance * 48_271 % 2_147_483_647
-                other = chance % len(points)
+                other = chance * (len(points) - 1) >> 31
+                other += other >= head  # any but itself
