@@ -26,16 +26,17 @@ def crop_of(time_s=0.0, heading_rad=0.4, length_px=100, bend_rad=0.8, curl_rad=0
 
 
 def write_recording(
-    path, seconds=8, rate_hz=2, crops=None, doubted_from=np.inf, events=(), calibration=None, **experiment
+    path, seconds=8, rate_hz=2, crops=None, flags=None, events=(), calibration=None, **experiment
 ):
-    """`crops` replaces those of some frames; None stands for no worm."""
+    """`crops` replaces those of some frames; None stands for no worm. `flags` has each flag's frames."""
     details = {"strain": "N2", "worm_id": path.stem} | experiment
     frames = []
     for number in range(round(seconds * rate_hz)):
         time_s = number / rate_hz
         crop = (crops or {}).get(number, crop_of(time_s, heading_rad=1.2 + time_s / 10)[0])
         size_px = (0, 0) if crop is None else crop.shape[::-1]
-        row = FrameRow(time_s, crop is not None, 0, 0, *size_px, maybe_other_animal=number >= doubted_from)
+        raised = {name: number in numbers for name, numbers in (flags or {}).items()}
+        row = FrameRow(time_s, crop is not None, 0, 0, *size_px, **raised)
         frames.append(NewFrame(row, encode(crop, False), None))
     writer = Writer(path, METADATA | {"experiment": details, "calibration": calibration}, RealDisk())
     writer.append(frames, events)

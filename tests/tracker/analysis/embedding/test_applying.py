@@ -119,21 +119,20 @@ def test_the_report_samples_colours_and_links_an_animal_s_days(model, tmp_path, 
 def test_another_animal_is_marked_and_changes_nothing_in_the_row_or_the_report(model, tmp_path):
     larger = {number: crop_of(number, length_px=160, bend_rad=0.2)[0] for number in range(26, 42)}
     larger[26] = np.full((40, 40), 200, np.uint8)  # it cannot be measured
+    lost, doubted = {24: None, 25: None}, {"maybe_other_animal": range(24, 42)}
     write_recording(tmp_path / "alone.h5", 12)
-    write_recording(tmp_path / "changed.h5", 21, crops={24: None, 25: None} | larger, doubted_from=24)
-    write_recording(tmp_path / "refound.h5", 21, crops={24: None, 25: None}, doubted_from=24)
+    write_recording(tmp_path / "changed.h5", 21, crops=lost | larger, flags=doubted)
+    write_recording(tmp_path / "refound.h5", 21, crops=lost, flags=doubted | {"touches_other": [41]})
     fates = apply_embedding(model, tmp_path, tmp_path / "out").fates
-    assert fates.with_strays == {
-        tmp_path / "changed.h5": "40% of it shows another animal, or is at another zoom"
-    }
+    assert fates.with_strays[tmp_path / "changed.h5"].startswith("16 frames with another animal")
     table, made = pd.read_csv(tmp_path / "out" / "embeddings.csv"), vectors_in(tmp_path / "out")
     alone, changed, _ = table.filter(regex="^(pose|behaviour)_").to_numpy()
     assert changed == pytest.approx(alone, abs=1e-4)
-    assert table.quality_poses.tolist() == [24, 24, 40]
-    assert made["pose_frame"][made["pose_is_stray"]].tolist() == list(range(26, 42))
+    assert table.quality_poses.tolist() == [24, 24, 39]
+    assert made["pose_frame"][made["pose_is_stray"]].tolist() == [*range(26, 42), 41]
     assert made["behaviour_is_stray"].tolist() == [False] * 4 + [True] + [False] * 3
     maps = report_in(tmp_path / "out")["maps"]
-    assert [np.bincount(one["recording"]).tolist() for one in maps.values()] == [[2, 2, 3], [24, 24, 40]]
+    assert [np.bincount(one["recording"]).tolist() for one in maps.values()] == [[2, 2, 3], [24, 24, 39]]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from tracker.analysis.features.cleaning.scales import with_scale_mended
 from tracker.analysis.posture.reading import track_of
 from tracker.analysis.track import Flags, Track
 from tracker.recording.reader import Recording, open_recording
+from tracker.words import counted
 
 
 def with_strays_marked(surveys: list[Survey], workers: Workers, fates: Fates) -> list[Survey]:
@@ -29,23 +30,25 @@ def with_strays_marked(surveys: list[Survey], workers: Workers, fates: Fates) ->
             del marked[survey.path]
         elif is_stray.any():
             marked[survey.path] = replace(survey, is_stray=is_stray)
-            share = is_stray[survey.found].mean()
-            fates.with_strays[survey.path] = f"{share:.0%} of it shows another animal, or is at another zoom"
+            frames = counted(int(is_stray.sum()), "frame")
+            fates.with_strays[survey.path] = f"{frames} with another animal, or at another zoom"
     return list(marked.values())
 
 
 def _strays_in(path: Path) -> Flags:
     with open_recording(path) as recording:
-        found, is_in_doubt = recording.column("found"), recording.column("maybe_other_animal")
+        found, is_in_doubt, in_contact = map(
+            recording.column, ("found", "maybe_other_animal", "touches_other")
+        )
         track = track_of(recording, um_per_px=1)  # any serves a recording that has no scale
         is_other_zoom = _is_other_zoom(track, recording)
     track = without_frames(track, is_other_zoom)
-    is_other = shows_other_animal(track, is_in_doubt)
+    is_other = shows_other_animal(track, is_in_doubt, in_contact)
     # A worm that could not be measured, as at the frame's edge, still has a picture. Its neighbours decide.
     judged = np.flatnonzero(np.isfinite(track.centroid_um) | np.isfinite(track.midline_um).all(axis=1))
     if is_other.any():
         is_other = np.interp(np.arange(len(found)), judged, is_other[judged]) > 0
-    return np.asarray(found & (is_other_zoom | is_other))
+    return np.asarray(found & (is_other_zoom | is_other | in_contact))
 
 
 def _is_other_zoom(track: Track, recording: Recording) -> Flags:

@@ -85,7 +85,9 @@ def _survey(path: Path) -> Survey:
         metadata, summary = recording.metadata, recording.summary()
         time_s, found = recording.column("time_s"), recording.column("found")
         touches = recording.column("touches_edge") | recording.column("touches_other")
-        may_have_strays = summary.maybe_other_animal > 0 or has_wrong_scale(recording)
+        may_have_strays = summary.maybe_other_animal + summary.touching_other > 0 or has_wrong_scale(
+            recording
+        )
     start_time = str(metadata.get("start_time", ""))
     known = (metadata.get("experiment") or {}) | {
         "file": path,
