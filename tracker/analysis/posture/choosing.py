@@ -1,11 +1,11 @@
 """Chooses one of the possible midlines in each frame, so that each follows from the one before."""
 
-from itertools import pairwise
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis.posture.curves import length_of
+from tracker.analysis.posture.curves import distinct, length_of
 from tracker.analysis.posture.linking import following
 from tracker.analysis.track import Points, Reals
 
@@ -21,19 +21,22 @@ class Options(NamedTuple):
 
 def choose(frames: list[Options]) -> list[tuple[int, float]]:
     """For each frame the best line, and how much more the best sequence through another one costs."""
-    changes = [
-        CHANGE_WEIGHT
-        * np.array(
-            [[following(a, b, after.time_s - before.time_s)[0] for b in after.lines] for a in before.lines]
-        )
-        for before, after in pairwise(frames)
-    ]
+    lines = np.array([line for frame in frames for line in frame.lines])
+    spans = list(pairwise(accumulate((len(frame.lines) for frame in frames), initial=0)))
+    pairs = [pair for before, after in pairwise(spans) for pair in product(range(*before), range(*after))]
+    before, after = np.array(pairs, np.intp).reshape(-1, 2).T.copy()
+    time_s = np.array([frame.time_s for frame in frames for _ in frame.lines])
+    costs = CHANGE_WEIGHT * following(lines, before, after, time_s[after] - time_s[before], False)[0]
     own = [np.array(frame.costs) for frame in frames]
+    changes, done = [], 0
+    for first, second in pairwise(own):
+        changes.append(costs[done : done + len(first) * len(second)].reshape(len(first), -1))
+        done += changes[-1].size
     up_to = _cheapest(own, changes)
     on_from = _cheapest(own[::-1], [change.T for change in reversed(changes)])[::-1]
     return [
-        _best(frame.lines, before + after - costs)
-        for frame, before, after, costs in zip(frames, up_to, on_from, own, strict=True)
+        _best(lines[slice(*span)], earlier + later - cost)
+        for span, earlier, later, cost in zip(spans, up_to, on_from, own, strict=True)
     ]
 
 
@@ -45,8 +48,10 @@ def _cheapest(own: list[Reals], changes: list[Reals]) -> list[Reals]:
     return totals
 
 
-def _best(lines: list[Points], totals: Reals) -> tuple[int, float]:
-    best, rows = int(totals.argmin()), np.array(lines)
-    apart = np.minimum(*(np.abs(rows[:, ::way] - rows[best]).mean(axis=1) for way in (1, -1)))
-    others = totals[apart > OTHER_LENGTHS * length_of(lines[best])]
-    return best, float(others.min(initial=np.inf) - totals[best])
+def _best(lines: Points, totals: Reals) -> tuple[int, float]:
+    best, *rivals = totals.argsort(kind="stable").tolist()
+    apart_px = OTHER_LENGTHS * length_of(lines[best])
+    for rival in rivals:
+        if distinct(np.array([lines[best], lines[best, ::-1], lines[rival]]), apart_px)[-1]:
+            return best, float(totals[rival] - totals[best])
+    return best, np.inf

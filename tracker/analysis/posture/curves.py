@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.track import POINTS, Points, Reals
+from tracker.analysis.track import POINTS, Flags, Points, Reals
 
 RIPPLE_POINTS, RIPPLE_PX = 7, 6  # a wave shorter than either is noise
 
@@ -39,9 +39,14 @@ def smoothed(line: Points, smoother: Reals) -> Points:
 
 
 @inner
+def squared(step: complex) -> float:
+    return step.real * step.real + step.imag * step.imag
+
+
+@inner
 def size(step: complex) -> float:
     """As abs, which is many times slower."""
-    return math.sqrt(step.real * step.real + step.imag * step.imag)
+    return math.sqrt(squared(step))
 
 
 @inner
@@ -60,9 +65,15 @@ def length_of(line: Points) -> float:
 @compiled
 def resampled(line: Points) -> Points:
     """POINTS evenly spaced points along it."""
+    return part_of(line, 0.0, length_of(line))
+
+
+@compiled
+def part_of(line: Points, start_px: float, length_px: float) -> Points:
+    """POINTS evenly spaced points along so much of it."""
     result = np.empty(POINTS, np.complex128)
-    spacing = length_of(line) / (POINTS - 1)
-    segment, passed, span = 0, 0.0, size(line[1] - line[0])
+    spacing = length_px / (POINTS - 1)
+    segment, passed, span = 0, -start_px, size(line[1] - line[0])
     for i in range(POINTS):
         while passed + span < i * spacing and segment < len(line) - 2:
             segment, passed = segment + 1, passed + span
@@ -90,3 +101,20 @@ def evened(values: Reals, line: Points) -> Reals:
 @inner
 def heading_at(line: Points, i: int) -> complex:
     return unit(line[min(i + 1, POINTS - 1)] - line[max(i - 1, 0)])
+
+
+@compiled
+def distinct(lines: Points, near_px: float) -> Flags:
+    """Which rows are like no such row before them. Like rows have points that are this near on average."""
+    is_distinct = np.empty(len(lines), np.bool_)
+    for row in range(len(lines)):
+        is_distinct[row] = True
+        for earlier in range(row):
+            if is_distinct[earlier]:
+                total = 0.0
+                for i in range(lines.shape[1]):
+                    total += size(lines[row, i] - lines[earlier, i])
+                if total <= near_px * lines.shape[1]:
+                    is_distinct[row] = False
+                    break
+    return is_distinct

@@ -1,21 +1,23 @@
 """The ways in which the usual body could lie in one crop, where it touches itself or something else."""
 
-import math
+from itertools import product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from tracker.analysis.posture.curves import length_of, resampled, smoothed, smoother_for
+from tracker.analysis.compiling import compiled
+from tracker.analysis.posture.curves import distinct, length_of, part_of, resampled, smoothed, smoother_for
 from tracker.analysis.posture.outline import corners_of, depths_in
+from tracker.analysis.posture.postures import Trace
 from tracker.analysis.posture.ring import Slide, slide_round
-from tracker.analysis.posture.search import chains_from
+from tracker.analysis.posture.search import NODES, chains_from
 from tracker.analysis.posture.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.tracing import Sight
 from tracker.analysis.posture.usual import Body
 from tracker.analysis.track import POINTS, Points, Reals
+from tracker.finding.found import Box
 
-SHARES = np.linspace(0, 1, POINTS)
 CHAIN_SHARE = 0.95  # of the length, since the mask may lack a thin tip
 MOST_CHAINS, WORSE_CHAIN_COST = 6, 10
 SAME_LENGTHS = 0.035  # midlines whose points are this near on average are one
@@ -33,9 +35,7 @@ THICK_WIDTHS = 1.45  # a mask as thick as this holds two parts of the body
 
 
 class Fit(NamedTuple):
-    midline_px: Points  # from the head
-    width_px: Reals
-    brightness: Reals
+    trace: Trace  # from the head
     centroid_px: complex
     area_px: float
     cost: float
@@ -63,19 +63,12 @@ class Fitter:
         self._radii, self._length = body.width_px / (2 * self._step_px), body.length_px / self._step_px
         self._width = 2 * float(self._radii.max())
         self._area = 2 * float(self._radii.mean()) * self._length
-        x, y, width, height = cv2.boundingRect(sight.shape.mask)
-        margin = int(self._width) + 2
-        self._mask = cv2.copyMakeBorder(
-            sight.shape.mask[y : y + height, x : x + width],
-            margin,
-            margin,
-            margin,
-            margin,
-            cv2.BORDER_CONSTANT,
-        )
-        self._origin_px = sight.shape.origin_px + complex(x - margin, y - margin) * self._step_px
-        self._depths = depths_in(self._mask)
-        contours, _ = cv2.findContours(self._mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
+        box, margin = Box(*cv2.boundingRect(sight.shape.mask)), int(self._width) + 2
+        mask = np.zeros((box.height + 2 * margin, box.width + 2 * margin), np.uint8)
+        mask[margin:-margin, margin:-margin] = sight.shape.mask[box.slices]
+        self._origin_px = sight.shape.origin_px + complex(box.x - margin, box.y - margin) * self._step_px
+        self._depths = depths_in(mask)
+        contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         self._outlines = [contour.astype(float).view(complex).ravel() for contour in contours]
         self._tips = corners_of(self._outlines, self._width)
 
@@ -85,27 +78,30 @@ class Fitter:
 
     def fits(self, hints_px: list[Points]) -> list[Fit]:
         """The cheapest first. Hints are midlines that are thought to be near."""
-        starts = self._chains() + [(hint - self._origin_px) / self._step_px for hint in hints_px]
+        starts = [*self._chains(), *((hint - self._origin_px) / self._step_px for hint in hints_px)]
+        if not starts:
+            return []
         outline = np.concatenate([points[::2] for points in self._outlines])
         radii = np.maximum(self._radii - 0.5, 0)  # an outline runs through the middles of pixels
-        lines = [settled(self._depths, outline, start, self._length, radii) for start in starts]
-        placed = [self._placed(lines[index]) for index in _distinct(lines, self._length / 3)]
-        least = min((place.cost for place in placed), default=0)
+        lines = np.array([settled(self._depths, outline, start, self._length, radii) for start in starts])
+        placed = [self._placed(line) for line in lines[distinct(lines, SAME_LENGTHS * self._length / 3)]]
+        least = min(place.cost for place in placed)
         fits = [self._anchored(place) for place in placed if place.cost < least + HOPELESS_COST]
         return sorted(fits, key=lambda fit: fit.cost)
 
-    def _chains(self) -> list[Points]:
+    def _chains(self) -> Points:
         """From each tip, taken as the head and as the tail."""
-        found: list[tuple[float, Points]] = []
-        for tip, heading in self._tips:
-            for way in (1, -1):
-                radii = self._radii[:: 2 * way].copy()
-                link = CHAIN_SHARE * self._length / (len(radii) - 1)
-                chains, costs = chains_from(self._depths, tip, heading, link, radii)
-                found += zip(costs.tolist(), chains[:, ::way], strict=True)
-        found.sort(key=lambda chain: chain[0])
-        good = [chain for cost, chain in found if cost < found[0][0] + WORSE_CHAIN_COST]
-        return [resampled(good[index].copy()) for index in _distinct(good, self._length, MOST_CHAINS)]
+        if not self._tips:
+            return np.empty(0, complex)
+        link, found = CHAIN_SHARE * self._length / (NODES - 1), []
+        for (tip, heading), way in product(self._tips, (1, -1)):
+            chains, costs = chains_from(self._depths, tip, heading, link, self._radii[:: 2 * way].copy())
+            found.append((chains[:, ::way], costs))
+        chains, costs = map(np.concatenate, zip(*found, strict=True))
+        good = chains[
+            costs.argsort(kind="stable")[: np.count_nonzero(costs < costs.min() + WORSE_CHAIN_COST)]
+        ]
+        return good[distinct(good, SAME_LENGTHS * self._length)][:MOST_CHAINS]
 
     def _ends_shown(self, head: complex, tail: complex) -> list[bool]:
         """Whether each lies at a corner of the outline. A corner serves only the nearer of them."""
@@ -116,12 +112,12 @@ class Fitter:
         return shows
 
     def _placed(self, line: Points) -> _Place:
-        bare, off, under, centroid = misfit(self._depths, line, self._radii)
+        wrong, under, centroid = misfit(self._depths, line, self._radii)
         stretch = length_of(line) / self._length - 1
-        shows = self._ends_shown(complex(line[0]), complex(line[-1]))
-        cost = MISFIT_COST * (bare + off) / self._width**2 + BEND_COST * bending(line)
+        shows = self._ends_shown(line.item(0), line.item(-1))
+        cost = MISFIT_COST * wrong / self._width**2 + BEND_COST * bending(line)
         cost += (stretch / LENGTH_SHARE) ** 2 / 2 - TIP_COST * sum(shows)
-        share = (bare + off) / self._area + max(abs(stretch) - LENGTH_SHARE, 0)
+        share = wrong / self._area + max(abs(stretch) - LENGTH_SHARE, 0)
         return _Place(line, cost, share, under, centroid, shows)
 
     def _anchored(self, place: _Place) -> Fit:
@@ -135,18 +131,16 @@ class Fitter:
     def _judged(self, place: _Place) -> tuple[Fit, Slide | None]:
         """By the crop's grey levels too."""
         body, line_px = self._body, place.line * self._step_px + self._origin_px
-        measured_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
-        profile = brightness * (POINTS / (brightness.sum() + 1e-9))
-        paleness = np.minimum(abs(profile - body.brightness), HIDDEN_BRIGHTNESS)[1:-1]
-        is_free = np.abs(measured_px - body.width_px) < WIDTH_SHARE * body.width_px
+        widths_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
+        widths_px = np.where(
+            np.abs(widths_px - body.width_px) < WIDTH_SHARE * body.width_px, widths_px, body.width_px
+        )
         slide = None if any(place.shows) else slide_round(place.line, brightness, body.brightness)
         fit = Fit(
-            _drawn_out(line_px, tips_px, place.shows, body),
-            np.where(is_free, measured_px, body.width_px),
-            brightness,
+            Trace(_drawn_out(line_px, tips_px, place.shows, body), widths_px, brightness),
             place.centroid * self._step_px + self._origin_px,
             place.area * self._step_px**2,
-            place.cost + float(paleness @ paleness) / POINTS / BRIGHTNESS_SHARE**2 / 2,
+            place.cost + _unlikeness(brightness, body.brightness),
             place.misfit,
             touches_itself(place.line, self._radii),
             any(place.shows) or (slide is not None and slide.points <= ANCHORED_POINTS),
@@ -154,23 +148,23 @@ class Fitter:
         return fit, slide
 
 
+@compiled
+def _unlikeness(brightness: Reals, usual: Reals) -> float:
+    """The cost of a profile of brightness, whatever its mean."""
+    total = squares = 0.0
+    for i in range(POINTS):
+        total += brightness[i]
+    for i in range(1, POINTS - 1):
+        off = min(abs(brightness[i] * POINTS / (total + 1e-9) - usual[i]), HIDDEN_BRIGHTNESS)
+        squares += off * off
+    return squares / (2 * POINTS * BRIGHTNESS_SHARE * BRIGHTNESS_SHARE)
+
+
 def _drawn_out(line_px: Points, tips_px: tuple[complex, complex], shows: list[bool], body: Body) -> Points:
     """To the tips that show, which the mask cuts short. A hidden end then gives up what is too much."""
-    line_px = line_px.copy()
     for end, tip_px, is_seen in zip((0, -1), tips_px, shows, strict=True):
-        if is_seen and abs(tip_px - line_px[end]) < body.width_px[POINTS // 2]:
+        if is_seen and abs(tip_px - line_px.item(end)) < body.width_px[POINTS // 2]:
             line_px[end] = tip_px
-    along_px = np.concatenate([[0], np.abs(line_px[1:] - line_px[:-1]).cumsum()])
-    excess_px = max(along_px[-1] - body.length_px, 0) * (shows[0] != shows[1])
-    start_px = 0 if shows[0] else excess_px
-    return np.asarray(np.interp(start_px + SHARES * (along_px[-1] - excess_px), along_px, line_px))
-
-
-def _distinct(lines: list[Points], length_px: float, most: float = math.inf) -> list[int]:
-    """The first of those that are like no earlier one."""
-    kept: list[int] = []
-    is_left, rows = np.ones(len(lines), bool), np.array(lines)
-    while len(kept) < most and is_left.any():
-        kept.append(int(is_left.argmax()))
-        is_left &= np.abs(rows - rows[kept[-1]]).sum(axis=1) > SAME_LENGTHS * length_px * rows.shape[1]
-    return kept
+    length_px = length_of(line_px)
+    excess_px = max(length_px - body.length_px, 0) * (shows[0] != shows[1])
+    return part_of(line_px, 0.0 if shows[0] else float(excess_px), length_px - excess_px)

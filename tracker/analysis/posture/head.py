@@ -1,13 +1,10 @@
 """Tells the head from the tail. Evidence is in log odds that a midline starts at the head."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker.analysis.posture.linking import followings
+from tracker.analysis.posture.linking import Rows, following
 from tracker.analysis.posture.postures import Postures
 from tracker.analysis.track import Points, Reals
-
-Rows = NDArray[np.intp]
 
 ENOUGH = 2.0  # to call the head known
 FIRM_LINK = 4.0  # frames that are joined more weakly are in different runs
@@ -20,7 +17,6 @@ PALE_PER_SHARE, BLUNT_PER_SHARE, MOST_FROM_A_LOOK = 10.0, 4.0, 2.0
 OWN_LOOK_PER_S = 4.0  # the most that likeness to the rest of the recording gives
 BAND = 3  # points
 BANDS = 6  # at each end
-BLOCK = 4096  # frames that are copied at once
 
 
 def put_heads_first(postures: Postures, time_s: Reals) -> None:
@@ -48,26 +44,17 @@ def put_heads_first(postures: Postures, time_s: Reals) -> None:
 
 def _align(postures: Postures, rows: Rows, time_s: Reals) -> Reals:
     """Turns each midline to follow the one before. Returns how much better that way is than the other."""
-    pairs = postures.midline_px, rows[:-1], rows[1:], np.diff(time_s)
-    gains = _compare(*pairs, direction=-1)[0] - _compare(*pairs)[0]
+    pairs = postures.midline_px, rows[:-1], rows[1:], np.abs(np.diff(time_s))
+    gains = following(*pairs, True)[0] - following(*pairs, False)[0]
     postures.reverse(np.isin(np.arange(len(postures)), rows[1:][np.cumsum(gains < 0) % 2 == 1]))
     return np.asarray(np.abs(gains))
-
-
-def _compare(lines: Points, before: Rows, after: Rows, gaps_s: Reals, direction: int = 1) -> Reals:
-    results = np.empty((2, len(gaps_s)))
-    for start in range(0, len(gaps_s), BLOCK):
-        part = slice(start, start + BLOCK)
-        later = np.ascontiguousarray(lines[after[part], ::direction])
-        results[:, part] = followings(lines[before[part]], later, np.abs(gaps_s[part]))
-    return results
 
 
 def _movement(lines: Points, rows: Rows, time_s: Reals, runs: Rows) -> Reals:
     """Evidence a second: a worm mostly goes forward, and its head swings more than its tail."""
     later = np.minimum(np.searchsorted(time_s, time_s + LAG_S), len(rows) - 1)
     gaps_s = time_s[later] - time_s
-    slides = _compare(lines, rows, rows[later], gaps_s)[1]
+    slides = following(lines, rows, rows[later], np.abs(gaps_s), False)[1]
     speeds = np.clip(slides / np.maximum(gaps_s, LAG_S), -FASTEST_LENGTHS_PER_S, FASTEST_LENGTHS_PER_S)
     swings = []
     for tip, neck, trunk in ((0, 4, 8), (-1, -5, -9)):

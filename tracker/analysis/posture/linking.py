@@ -3,10 +3,13 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled
-from tracker.analysis.posture.curves import length_of
+from tracker.analysis.posture.curves import length_of, squared
 from tracker.analysis.track import POINTS, Points, Reals
+
+Rows = NDArray[np.intp]
 
 LONGEST_SLIDE = 18  # points; an escaping worm slides a third of its length in half a second
 STILL_LENGTHS, LENGTHS_PER_ROOT_S = 0.008, 0.03  # how far a shape strays, apart from sliding
@@ -15,34 +18,39 @@ SURPRISE = 4  # the cost of a change that is far too large grows as this × its 
 
 
 @compiled
-def following(before: Points, after: Points, gap_s: float) -> tuple[float, float]:
-    """The cost of the change, and how far the body slid towards its first point, in lengths."""
-    stray = (STILL_LENGTHS + LENGTHS_PER_ROOT_S * math.sqrt(gap_s)) * length_of(before)
-    usual_slide = STILL_POINTS + POINTS_PER_S * gap_s
-    reach = min(int(3 * usual_slide), LONGEST_SLIDE)
-    costs, best = np.empty(2 * reach + 1), 0
-    for index in range(2 * reach + 1):
-        slide = index - reach
-        first, count = max(-slide, 0), POINTS - abs(slide)
-        x = y = squares = 0.0
-        for i in range(count):
-            change = after[np.uint64(first + slide) + np.uint64(i)] - before[np.uint64(first) + np.uint64(i)]
-            x, y, squares = x + change.real, y + change.imag, squares + change.real**2 + change.imag**2
-        variance = squares / count - (x * x + y * y) / count**2
-        costs[index] = variance / stray**2 + (slide / usual_slide) ** 2 / 2
-        if costs[index] < costs[best]:
-            best = index
-    between = 0.0
-    if 0 < best < 2 * reach:
-        low, high = costs[best - 1] - costs[best], costs[best + 1] - costs[best]
-        between = (low - high) / (2 * (low + high) + 1e-12)
-    return SURPRISE * math.log1p(max(costs[best], 0.0) / 2), (best - reach + between) / (POINTS - 1)
+def following(
+    lines: Points, before: Rows, after: Rows, gaps_s: Reals, is_turned: bool
+) -> tuple[Reals, Reals]:
+    """For these pairs of rows, the cost of the change, and how far the body slid towards its first point.
 
-
-@compiled
-def followings(before: Points, after: Points, gaps_s: Reals) -> tuple[Reals, Reals]:
-    """`following`, for each row."""
+    The slide is in lengths. `is_turned` takes the later line from its other end.
+    """
     costs, slides = np.empty(len(gaps_s)), np.empty(len(gaps_s))
-    for row in range(len(gaps_s)):
-        costs[row], slides[row] = following(before[row], after[row], gaps_s[row])
+    later, by_slide = np.empty(POINTS, np.complex128), np.empty(2 * LONGEST_SLIDE + 1)
+    for pair in range(len(gaps_s)):
+        earlier = lines[before[pair]]
+        for i in range(POINTS):
+            later[i] = lines[after[pair], POINTS - 1 - i if is_turned else i]
+        stray = (STILL_LENGTHS + LENGTHS_PER_ROOT_S * math.sqrt(gaps_s[pair])) * length_of(earlier)
+        usual_slide = STILL_POINTS + POINTS_PER_S * gaps_s[pair]
+        reach, best = min(int(3 * usual_slide), LONGEST_SLIDE), 0
+        for index in range(2 * reach + 1):
+            slide = index - reach
+            first, count = max(-slide, 0), POINTS - abs(slide)
+            total, squares = 0j, 0.0
+            for i in range(count):
+                change = (
+                    later[np.uint64(first + slide) + np.uint64(i)] - earlier[np.uint64(first) + np.uint64(i)]
+                )
+                total, squares = total + change, squares + squared(change)
+            variance, haste = (squares - squared(total) / count) / count, slide / usual_slide
+            by_slide[index] = variance / (stray * stray) + haste * haste / 2
+            if by_slide[index] < by_slide[best]:
+                best = index
+        between = 0.0
+        if 0 < best < 2 * reach:
+            low, high = by_slide[best - 1] - by_slide[best], by_slide[best + 1] - by_slide[best]
+            between = (low - high) / (2 * (low + high) + 1e-12)
+        costs[pair] = SURPRISE * math.log1p(max(by_slide[best], 0.0) / 2)
+        slides[pair] = (best - reach + between) / (POINTS - 1)
     return costs, slides

@@ -55,7 +55,7 @@ def _trace(film: Film, postures: Postures, report: Progress) -> Flags:
         if not film.is_cut[row]:
             postures.centroid_px[row], postures.area_px[row] = shape.centroid_px, shape.area_px
             if not shape.has_hole and (trace := sight.trace()):
-                postures.midline_px[row], postures.width_px[row], postures.brightness[row] = trace
+                postures.put(row, trace)
                 reaches_edge[row] = sight.reaches_edge(trace.midline_px)
         if row % REPORT_FRAMES == 0:
             report(TRACING_SHARE * row / len(film))
@@ -94,7 +94,7 @@ def _fits(
         if row and postures.has_midline_at(row - 1):
             last = [postures.midline_px[row - 1] - postures.centroid_px[row - 1]]
         fits = fitter.fits([line + shape.centroid_px for line in last])
-        last = [fit.midline_px - shape.centroid_px for fit in fits[:2]]
+        last = [fit.trace.midline_px - shape.centroid_px for fit in fits[:2]]
         yield row, fits
 
 
@@ -103,7 +103,7 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
     if not fits:
         return
     options = {
-        row: Options(film.time_s[row], [fit.midline_px for fit in found], [fit.cost for fit in found])
+        row: Options(film.time_s[row], [fit.trace.midline_px for fit in found], [fit.cost for fit in found])
         for row, found in fits.items()
     }
     for row in (min(fits) - 1, max(fits) + 1):
@@ -117,7 +117,7 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
     ]
     for row, found in fits.items():
         best, margin = choices[row]
-        margin *= min(found[best].width_px.max() / CLEAR_WIDTH_PX, 1) ** 2
+        margin *= min(found[best].trace.width_px.max() / CLEAR_WIDTH_PX, 1) ** 2
         adrift_s = np.abs(anchored_s - film.time_s[row]).min(initial=np.inf)
         doubt = max(found[best].misfit / WORST_MISFIT, adrift_s / LONGEST_ADRIFT_S)
         _take(postures, row, found[best], min(0.5 ** (doubt**2), 1 - 0.5 ** (margin / LEAST_MARGIN)))
@@ -126,6 +126,6 @@ def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> No
 def _take(postures: Postures, row: int, fit: Fit, confidence: float) -> None:
     postures.confidence[row] = confidence
     if confidence >= 0.5:
-        postures.midline_px[row], postures.width_px[row], postures.brightness[row] = fit[:3]
+        postures.put(row, fit.trace)
         postures.centroid_px[row], postures.area_px[row] = fit.centroid_px, fit.area_px
         postures.is_touching[row] = fit.is_touching

@@ -1,10 +1,19 @@
 """The worm's posture in each of some frames, in the pixels of each frame's own crop."""
 
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
 from tracker.analysis.track import POINTS, Flags, Points, Reals
+
+
+class Trace(NamedTuple):
+    """What is measured along the body in one frame."""
+
+    midline_px: Points
+    width_px: Reals
+    brightness: Reals
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,9 @@ class Postures:
 
     def rows(self, chosen: range) -> "Postures":
         return Postures(*(getattr(self, field.name)[np.asarray(chosen, int)] for field in fields(self)))
+
+    def put(self, row: int, trace: Trace) -> None:
+        self.midline_px[row], self.width_px[row], self.brightness[row] = trace
 
     def reverse(self, rows: Flags) -> None:
         for values in (self.midline_px, self.width_px, self.brightness):

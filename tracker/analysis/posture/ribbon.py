@@ -78,7 +78,7 @@ def sections(
         while last < REACH - slack and _shrunk_at(mask, step_px, line[i] + across * (last + 1)) > 0:
             last += 1
         first, last = max(first - slack, -REACH), min(last + slack, REACH)
-        peak, at_peak = 1e-6, 0
+        peak, at_peak = 1e-6, (first + last) // 2
         for k in range(first, last + 1):
             depths[k] = _depth_at(picture, agar[i], sign, line[i] + across * k)
             if depths[k] > peak and 2 * first + slack <= 2 * k <= 2 * last - slack:

@@ -1,12 +1,11 @@
 """Lays a chain of the worm's length and widths through a mask, in the few ways that fit best."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.curves import size
+from tracker.analysis.posture.curves import size, squared
+from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import Points, Reals
 
 Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; negative outside
@@ -14,7 +13,9 @@ Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; nega
 NODES = 25
 NEIGHBOURS = 3  # before a node, which overlap it even in a straight body
 CHAINS = 14  # that are kept at each step
-TURNS, TURN_RAD = 4, 0.24  # to each side
+WAYS = 9  # that a chain may turn at a node
+TURNS_RAD = np.linspace(-0.96, 0.96, WAYS)
+TURNED = np.exp(1j * TURNS_RAD)
 SLACK_RADII = 0.25  # by which the body may stick out of the mask at a cost of 1
 LOOSE_COST = 0.3  # of a node that lies along no part of the outline
 OVERLAP_COST = 2.5  # of a node that lies wholly on an earlier one
@@ -29,68 +30,71 @@ def chains_from(
 ) -> tuple[Points, Reals]:
     """Rows of NODES points from this tip, and the cost of each, the lowest first."""
     chains, grown = np.empty((CHAINS, NODES), np.complex128), np.empty((CHAINS, NODES), np.complex128)
-    costs, bends = np.zeros(CHAINS), np.zeros(CHAINS)
-    choices = CHAINS * (2 * TURNS + 1)
-    ends, steps = np.empty(choices, np.complex128), np.empty(choices, np.complex128)
-    totals, turns, parents = np.empty(choices), np.empty(choices), np.empty(choices, np.int64)
-    widest = radii[NODES // 2]
-    turned = np.empty(2 * TURNS + 1, np.complex128)
-    for way in range(2 * TURNS + 1):
-        turned[way] = complex(math.cos((way - TURNS) * TURN_RAD), math.sin((way - TURNS) * TURN_RAD))
-    chains[0, 0], alive = tip, 1
+    costs, bends = np.empty(CHAINS), np.empty(CHAINS)
+    # A choice is a chain and a turn. `left` lists those that are still in the running.
+    steps, aims = np.empty(CHAINS * WAYS, np.complex128), np.empty(CHAINS * WAYS, np.complex128)
+    totals, left = np.empty(CHAINS * WAYS), np.empty(CHAINS * WAYS, np.int32)
+    per_slack, same_px = 1 / (SLACK_RADII * radii[NODES // 2]), SAME_RADII * radii[NODES // 2]
+    chains[0, 0], costs[0], bends[0], alive = tip, 0, 0, 1
     for node in range(1, NODES):
-        count, least = 0, 1e9
+        count, best, least = 0, 0, 1e9
         for chain in range(alive):
-            last = chains[chain, node - 1]
-            ahead = last - chains[chain, node - 2] if node > 1 else heading * link_px
-            for way in range(2 * TURNS + 1):
-                step, turn = ahead * turned[way], (way - TURNS) * TURN_RAD
-                out = (radii[node] - depth_at(depths, last + step)) / (SLACK_RADII * widest)
+            line = chains[chain]
+            last = line[node - 1]
+            ahead = last - line[node - 2] if node > 1 else heading * link_px
+            first, beyond = _within_reach(line, radii, node, last + ahead, link_px)
+            for way in range(WAYS):
+                step, turn = ahead * TURNED[way], TURNS_RAD[way]
+                out = (radii[node] - depth_at(depths, last + step)) * per_slack
                 cost = costs[chain] + (out * out if out > 0 else LOOSE_COST * min(out * out, 1.0))
-                cost += BEND_COST * turn**2 + BEND_CHANGE_COST * (turn - bends[chain]) ** 2
+                change = turn - bends[chain]
+                cost += BEND_COST * turn * turn + BEND_CHANGE_COST * change * change
                 if cost < least + HOPELESS:
-                    cost += OVERLAP_COST * _overlap(chains[chain], radii, node, last + step) ** 2
-                    ends[count], steps[count], totals[count] = last + step, step, cost
-                    turns[count], parents[count] = turn, chain
-                    count, least = count + 1, min(least, cost)
-        alive, best = 0, _cheapest(totals, count)
-        while alive < CHAINS and totals[best] <= least + HOPELESS:
+                    overlap = 0.0  # from 0, touching, to 1
+                    for earlier in range(first, beyond):
+                        apart = size(last + step - line[earlier]) / (radii[node] + radii[earlier])
+                        overlap = max(overlap, 1 - apart)
+                    choice, cost = chain * WAYS + way, cost + OVERLAP_COST * overlap * overlap
+                    steps[choice], aims[choice], totals[choice] = step, last + step * 1.5, cost
+                    left[count], count = choice, count + 1
+                    if cost < least:
+                        best, least = choice, cost
+        alive = 0
+        while alive < CHAINS and count:
+            parent = best // WAYS
             for earlier in range(node):
-                grown[alive, earlier] = chains[parents[best], earlier]
-            grown[alive, node], costs[alive], bends[alive] = ends[best], totals[best], turns[best]
-            alive += 1
-            _rule_out_like(best, totals, ends, steps, count, SAME_RADII * widest)
-            best = _cheapest(totals, count)
+                grown[alive, earlier] = chains[parent, earlier]
+            grown[alive, node] = chains[parent, node - 1] + steps[best]
+            costs[alive], bends[alive], alive = totals[best], TURNS_RAD[best % WAYS], alive + 1
+            count, best = _rule_out(left[:count], totals, aims, aims[best], same_px, least + HOPELESS)
         chains, grown = grown, chains
     return chains[:alive], costs[:alive]
 
 
 @inner
-def _cheapest(totals: Reals, count: int) -> int:
-    best = 0
-    for choice in range(count):
-        if totals[choice] < totals[best]:
-            best = choice
-    return best
-
-
-@inner
-def _rule_out_like(best: int, totals: Reals, ends: Points, steps: Points, count: int, near_px: float) -> None:
-    for choice in range(count):
-        apart = ends[choice] - ends[best] + (steps[choice] - steps[best]) * 0.5
-        if apart.real**2 + apart.imag**2 < near_px**2:
-            totals[choice] = 1e18
-
-
-@inner
-def _overlap(line: Points, radii: Reals, node: int, point: complex) -> float:
-    """How deep a node at this point lies in those well before it: from 0, touching, to 1."""
-    deepest = 0.0
+def _within_reach(line: Points, radii: Reals, node: int, point: complex, stray_px: float) -> tuple[int, int]:
+    """The range of earlier nodes that this one could overlap, if it lies within `stray_px` of the point."""
+    first, beyond = NODES, 0
     for earlier in range(node - NEIGHBOURS):
-        reach, step = radii[node] + radii[earlier], point - line[earlier]
-        if step.real**2 + step.imag**2 < reach**2:
-            deepest = max(deepest, 1 - size(step) / reach)
-    return deepest
+        reach = radii[node] + radii[earlier] + stray_px
+        if squared(point - line[earlier]) < reach * reach:
+            first, beyond = min(first, earlier), earlier + 1
+    return first, beyond
+
+
+@inner
+def _rule_out(
+    left: Whole, totals: Reals, aims: Points, aim: complex, same_px: float, dearest: float
+) -> tuple[int, int]:
+    """Drops the choices that are too dear, or like this aim. Returns how many are left, and the cheapest."""
+    count, best, least = 0, 0, dearest
+    for choice in left:
+        left[count] = choice
+        total = totals[choice] if squared(aims[choice] - aim) >= same_px * same_px else 1e18
+        count += total < dearest
+        if total < least:
+            best, least = choice, total
+    return count, best
 
 
 @inner

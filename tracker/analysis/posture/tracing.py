@@ -10,14 +10,9 @@ from tracker.analysis.posture.curves import length_of, resampled, smoothed, smoo
 from tracker.analysis.posture.look import Look, in_8_bits
 from tracker.analysis.posture.mask import Shape, published_mask, shape_of
 from tracker.analysis.posture.pixels import spine_of
+from tracker.analysis.posture.postures import Trace
 from tracker.analysis.track import Points, Reals
 from tracker.finding.found import Bytes
-
-
-class Trace(NamedTuple):
-    midline_px: Points
-    width_px: Reals
-    brightness: Reals
 
 
 class Sight(NamedTuple):

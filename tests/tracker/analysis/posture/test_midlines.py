@@ -179,10 +179,11 @@ def test_with_neither_the_head_is_unknown():
 @given(st.integers(-8, 8), st.complex_numbers(max_magnitude=1e4), st.floats(1, 1e3))
 def test_a_slide_is_measured_wherever_the_worm_is(points, offset, scale):
     track = scale * np.cumsum(np.exp(0.8j * np.sin(np.arange(70) / 5.5)))
-    before, after = track[10:59], track[10 - points : 59 - points] + offset
-    cost, slide = following(before, after, 0.5)
+    lines = np.array([track[10:59], track[10 - points : 59 - points] + offset])
+    pair = lines, np.array([0]), np.array([1]), np.array([0.5])
+    (cost,), (slide,) = following(*pair, False)
     assert slide * 48 == pytest.approx(points, abs=0.1 + abs(points) / 4)
-    assert following(before, after[::-1].copy(), 0.5)[0] > cost + 4
+    assert following(*pair, True)[0][0] > cost + 4
 
 
 @needs_shared
