@@ -135,6 +135,12 @@ def test_another_animal_is_marked_and_changes_nothing_in_the_row_or_the_report(m
     assert [np.bincount(one["recording"]).tolist() for one in maps.values()] == [[2, 2, 3], [24, 24, 39]]
 
 
+def test_a_worm_that_is_never_alone_gets_an_empty_row(model, tmp_path):
+    apply_embedding(model, write_recording(tmp_path / "a.h5", 1, flags={"touches_other": [0, 1]}), tmp_path)
+    assert np.isnan(pd.read_csv(tmp_path / "embeddings.csv").pose_000_mean).all()
+    assert report_in(tmp_path)["maps"] == {}
+
+
 @pytest.mark.parametrize(
     ("doubted_s", "noticed_s", "strays"), [(0, 1, [0, 1]), (1, 2, [0, 1, 2, 3]), (2.5, 3, [5, 6, 7])]
 )

@@ -37,9 +37,8 @@ def with_strays_marked(surveys: list[Survey], workers: Workers, fates: Fates) ->
 
 def _strays_in(path: Path) -> Flags:
     with open_recording(path) as recording:
-        found, is_in_doubt, in_contact = map(
-            recording.column, ("found", "maybe_other_animal", "touches_other")
-        )
+        found, in_contact = recording.column("found"), recording.column("touches_other")
+        is_in_doubt = recording.column("maybe_other_animal")
         track = track_of(recording, um_per_px=1)  # any serves a recording that has no scale
         is_other_zoom = _is_other_zoom(track, recording)
     track = without_frames(track, is_other_zoom)

@@ -85,9 +85,7 @@ def _survey(path: Path) -> Survey:
         metadata, summary = recording.metadata, recording.summary()
         time_s, found = recording.column("time_s"), recording.column("found")
         touches = recording.column("touches_edge") | recording.column("touches_other")
-        may_have_strays = summary.maybe_other_animal + summary.touching_other > 0 or has_wrong_scale(
-            recording
-        )
+        is_rescaled = has_wrong_scale(recording)
     start_time = str(metadata.get("start_time", ""))
     known = (metadata.get("experiment") or {}) | {
         "file": path,
@@ -107,7 +105,7 @@ def _survey(path: Path) -> Survey:
         found=found,
         touches=touches,
         is_stray=np.zeros_like(found),
-        may_have_strays=may_have_strays,
+        may_have_strays=bool(summary.maybe_other_animal or summary.touching_other or is_rescaled),
         has_scale=bool(metadata.get("calibration")),
         details={name: str(known.get(name, "")) for name in DETAILS},
         quality=quality,

@@ -89,9 +89,10 @@ def _recording(survey: Survey, strain: str, worm_id: str) -> dict[str, Any]:
 
 
 def _map(parts: list[Points], surveys: list[Survey], animals: list[tuple[str, str]]) -> dict[str, Any] | None:
-    owners = np.repeat(np.arange(len(parts)), [len(part.frames) for part in parts])
-    if not len(owners):
+    counts = [len(part.frames) for part in parts]
+    if not any(counts):
         return None
+    owners = np.repeat(np.arange(len(parts)), counts)
     places = umap(np.concatenate([part.vectors for part in parts]))
     frames = np.concatenate([part.frames[:, 0] for part in parts])
     measures = np.concatenate([part.measures for part in parts]).T
