@@ -22,6 +22,7 @@ SPELLINGS = {
     )
     for mark, other in (".,", ",.")
 }
+_ASCII = str.maketrans("−–\uff0d\uff0e\uff0c", "---.,")  # the last three are typed with full-width digits
 _SWAPPED = str.maketrans(",.", ".,")
 _PLAIN = {mark: str.maketrans(mark, ".", other + _GAPS + "%") for mark, other in (".,", ",.")}
 
@@ -76,7 +77,7 @@ def _spelled(cell: str, mark: str) -> float:
 
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value with each decimal mark that fits it."""
-    bare = cell.lstrip("'").replace("−", "-").replace("–", "-")
+    bare = cell.lstrip("'").translate(_ASCII)
     if bare[:1] == "(" and bare[-1:] == ")":  # minus, as accounts have it
         bare = "-" + bare[1:-1]
     elif bare[-1:] == "-":

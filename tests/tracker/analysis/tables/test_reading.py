@@ -58,6 +58,7 @@ SAVED = {
     "commas between thousands": typed("\t", "{:,}".format),
     "spaces between thousands": typed(";", lambda value: german(value).replace(".", "\u202f")),
     "powers and a true minus": typed(number=lambda value: f"{value:.6E}".replace("-", "−", value < 0)),
+    "full-width digits": CLEAN.replace("-0.25", "\uff0d\uff10\uff0e\uff12\uff15"),
     "sep line": "sep=|\r\n" + typed("|"),
     "titles": "Assay of 2 January\nTemperature,20\nStrain:,several,Rig,2\n\n" + CLEAN,
     "empty rows and columns": "".join(f",{line},,\n,,,,,,\n" for line in CLEAN.splitlines()),

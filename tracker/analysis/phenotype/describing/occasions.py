@@ -25,17 +25,16 @@ def allowing_for_occasions(animals: pd.DataFrame, control: int, freedom: Floats)
     between_freedom = by_batch.ngroups - by_strain.ngroups
     exposure = _exposure(by_batch.size(), control)[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
-        f = (total - within).sum(axis=0) / between_freedom / (within.sum(axis=0) / within_freedom.sum(axis=0))
-        f = np.where(np.isfinite(f), f, 1)
-        f = ((between_freedom * f + BORROWED_FREEDOM * f.mean()) / (between_freedom + BORROWED_FREEDOM)).clip(
-            1
-        )
+        between = (total - within).sum(axis=0) / between_freedom
+        f = between / (within.sum(axis=0) / within_freedom.sum(axis=0))  # of occasions within strains
         # Student's variance already holds some of that between occasions.
         share_within = (within + within[control]) / (within_freedom + within_freedom[control])
         share_within /= (total + total[control]) / freedom
+    f, f_freedom = np.where(np.isfinite(f), f, 1), between_freedom + BORROWED_FREEDOM
+    f = np.maximum((between_freedom * f + BORROWED_FREEDOM * f.mean()) / f_freedom, 1)
     growth = 1 + exposure * (f - 1)
-    part = np.minimum(exposure * f / growth, 1)
-    satterthwaite = 1 / (part**2 / (between_freedom + BORROWED_FREEDOM) + (1 - part) ** 2 / freedom)
+    part = np.minimum(exposure * f / growth, 1)  # of the variance, that rests on f
+    satterthwaite = 1 / (part**2 / f_freedom + (1 - part) ** 2 / freedom)
     return (growth * np.fmin(share_within, 1)).clip(1), satterthwaite
 
 

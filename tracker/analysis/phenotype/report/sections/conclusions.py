@@ -50,7 +50,7 @@ def _facts(results: Results) -> list[Fact]:
     facts = []
     if (validation := results.validation) and _has_enough_animals(results, validation):
         for score, name in (
-            (validation.recommended, "named rightly"),
+            (validation.recommended, "named rightly" + ", perhaps by the day" * results.may_be_the_day),
             (validation.published, "by the published method"),
         ):
             low, high = map(percent, score.interval)
