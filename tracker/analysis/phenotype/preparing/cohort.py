@@ -26,7 +26,7 @@ class Cohort:
     strain_names: tuple[str, ...]
     strains: Ints  # NO_STRAIN for a row with no label
     animals: Ints
-    groups: Ints  # what stays in one fold: the animals, joined by the chosen column if there is one
+    groups: Ints  # what stays in one fold: the animals, joined by the chosen column or by their days
     left_out: dict[str, str]
     notes: tuple[str, ...]
     kept_together: str = "animal"  # what a group is, in a word
@@ -68,9 +68,8 @@ def cohort_of(table: Table) -> Cohort:
 
 def _with_days(cohort: Cohort, names: list[str]) -> Cohort:
     """Where the day gives the strain away, whole days are held out, if every strain has another."""
-    days = merged(
-        cohort.animals, numbered(np.array([name or f"row {row}" for row, name in enumerate(names)]))
-    )
+    keys = np.array([name or f"row {row}" for row, name in enumerate(names)])  # an unknown day is its own
+    days = merged(cohort.animals, numbered(keys))
     is_chosen, known = cohort.occasions is not None, cohort.is_labelled
     cohort = cohort if is_chosen else replace(cohort, occasions=days)
     strains, animals = cohort.strains[known], cohort.animals[known]
