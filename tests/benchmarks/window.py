@@ -91,6 +91,8 @@ with Bench(SIMULATED_RIG) as bench:
 class TirelessCamera(Camera):
     """Always has a frame ready, so that only the computer limits the loop."""
 
+    pause_s = 0
+
     def __init__(self, simulated, clock):
         with simulated:
             images = [simulated.grab(5).image for _ in range(20)]
@@ -104,6 +106,8 @@ class TirelessCamera(Camera):
         pass
 
     def grab(self, timeout_s):
+        if self.pause_s:
+            time.sleep(self.pause_s)
         number, image = next(self._frames)
         return Frame(image, number, self._clock.now())
 
@@ -224,12 +228,10 @@ def long_recording(path, duration_s):
 
 
 def scrub_s(user, path):
-    """The median time from a jump of the slider until all is drawn, and the time to open."""
-    start_s = time.perf_counter()
-    user.window.open_recording(path)
-    user.wait(lambda: user.review.transport.isVisible())
+    """The median time from a jump of the slider until all is drawn, and the wait for it to open."""
+    opening = window_s(user, lambda: user.window.open_recording(path), user.review.transport.isVisible)
     pass_time(0.02)
-    opening_s, slider, times_s = time.perf_counter() - start_s, user.review.transport.slider, []
+    slider, times_s = user.review.transport.slider, []
     drawn = user.review.picture.pictures_drawn
     for frame in np.random.default_rng(0).choice(range(1, slider.maximum()), SCRUBS, replace=False):
         start_s = time.perf_counter()
@@ -238,16 +240,16 @@ def scrub_s(user, path):
             QApplication.processEvents()
         times_s.append(time.perf_counter() - start_s)
     assert user.review.picture.pictures_drawn - drawn >= SCRUBS
-    return statistics.median(times_s), opening_s
+    return statistics.median(times_s), opening
 
 
 def scrub(folder):
     paths = [long_recording(folder / f"{duration_s}.h5", duration_s) for duration_s in (300, 86_400)]
     with technician(folder) as user:
-        (short_s, _), (long_s, opening_s) = (scrub_s(user, path) for path in paths)
+        (short_s, _), (long_s, opening) = (scrub_s(user, path) for path in paths)
     measured = f"{long_s / short_s:.2f}× ({long_s * 1e3:.1f} against {short_s * 1e3:.1f} ms)"
-    measured += f"; it opens in {opening_s:.1f} s"
     report("Scrubbing 24 hours against 5 minutes", measured, "≤ 2×", long_s <= 2 * short_s)
+    report_wait("Opening those 24 hours", opening, api_s(lambda: Playback(paths[1]).close()))
 
 
 def script_times_s(
@@ -330,19 +332,27 @@ def record(folder, width_px, height_px):
 
 
 def verdict(folder, frames):
-    """The frames come as fast as they can be saved."""
+    """The frames come as fast as they can be saved, and at the end at a camera's usual pace."""
     rig = simulated_rig(1000, stage=StageSettings(driver="none"), seed=32)
     rig = changed(rig, camera=changed(rig.camera, exposure_ms=0.5, gain=20))
+
+    def fill(bench):
+        while bench.run.saved_frames < frames:
+            assert bench.is_busy
+            time.sleep(0.02)
+        bench.session.devices.camera.pause_s = 1 / 30
+        pass_time(0.5)
+
     with patch("tracker.bench.bench.rig_devices", tireless_devices):
         with Bench(rig) as bench:
-            run = bench.record(folder, Plan(rate_hz=500))
-            api_s(lambda: None, lambda: run.saved_frames >= frames)
+            run = bench.record(folder, Plan(rate_hz=1000))
+            fill(bench)
             theirs_s = api_s(lambda: (run.end(), run.wait()))
         with technician(folder) as user:
             user.microscope.connect_to(rig)
             user.await_worm()
-            run = user.record(duration_min=5, rate_hz=500)
-            user.wait(lambda: run.saved_frames >= frames)
+            run = user.record(duration_min=5, rate_hz=1000)
+            fill(user.bench)
             waited = window_s(user, run.end, user.live.run.findings.isVisible)
     report_wait(f"End to the verdict, after {frames:,} frames", waited, theirs_s)
 
