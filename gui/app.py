@@ -15,7 +15,7 @@ command = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_except
 
 @command.command()
 def launch(
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE.h5]", help="A recording to review.")] = None,
+    file: Annotated[Path | None, typer.Argument(metavar="FILE.h5", help="A recording to review.")] = None,
     sim: Annotated[bool, typer.Option("--sim", help="Follow a simulated worm.")] = False,
     rig: Annotated[Path | None, typer.Option(metavar="RIG.toml", help="Use this microscope.")] = None,
 ) -> None:

@@ -30,7 +30,7 @@ class Routine(QObject):
     ) -> None:
         super().__init__(connection)
         self._connection, self._files = connection, files
-        self._recorded_id = ""  # of the last run, as corrected
+        self._recorded_path, self._recorded_id = Path(), ""  # of the last run; the id as corrected
         self._announced: Run | None = None  # the last run whose end has been noticed
         self._is_repeat = False  # from Again until Next worm
         self.details, self.run, self.day = DetailsForm(preferences), RunPanel(amending), DayList()
@@ -39,13 +39,10 @@ class Routine(QObject):
         self.run.next_asked.connect(self._next_worm)
         self.day.edit_asked.connect(amending.edit_details)
         amending.corrected.connect(self._follow_correction)
-        for change in (
-            connection.opened,
-            self.details.folder_changed,
-            amending.rejection_changed,
-            amending.corrected,
-        ):
-            change.connect(self._list_day)
+        amending.corrected.connect(self._list_day)
+        amending.rejection_changed.connect(self._list_day)
+        connection.opened.connect(self._list_day)
+        self.details.folder_changed.connect(self._list_day)
 
     def show_run(self, bench: Bench) -> None:
         has_verdict = bool(self.run.run and self.run.run.quality)
@@ -100,15 +97,17 @@ class Routine(QObject):
             self.complained.emit(str(error))
             return
         if bench := self._connection.bench:
-            self._recorded_id = plan.experiment.worm_id
             start = partial(bench.record, self.details.folder, plan, self.details.settle_s)
-            self._connection.jobs.run(start, self.run.show_run)
+            self._connection.jobs.run(start, self._show_start)
             self._hold_record_button()
+
+    def _show_start(self, run: Run) -> None:
+        self._recorded_path, self._recorded_id = run.path, run.plan.experiment.worm_id
+        self.run.show_run(run)
 
     def _follow_correction(self, path: Path, old: Details, new: Details) -> None:
         """The form still holds the last worm's details, and would hand a typo on to the next."""
-        bench = self._connection.bench
-        if bench and bench.run and bench.run.path == path:
+        if path == self._recorded_path:
             self._recorded_id = new.get("worm_id", self._recorded_id)
             self.details.correct(old, new, is_same_worm=self.run.run is not None or self._is_repeat)
 

@@ -32,6 +32,7 @@ from tests.simulation import simulate, simulated_rig
 from tests.tracker.bench.recordings import circling_row
 from tests.tracker.recording.samples import METADATA
 from tracker import open_recording
+from tracker.analysis import features_of
 from tracker.analysis.posture.reading import postures_of
 from tracker.bench.bench import Bench
 from tracker.bench.daybook import day_folder, list_recordings
@@ -79,6 +80,7 @@ main()
 """
 FIRST_PICTURE = """
 import time
+from tracker.analysis import features_of
 from tracker.bench.bench import Bench
 from tracker.settings.rig import SIMULATED_RIG
 with Bench(SIMULATED_RIG) as bench:
@@ -129,7 +131,8 @@ def pass_time(duration_s):
 
 
 def wait_until(condition, timeout):
-    deadline_s = time.perf_counter() + timeout / 1000
+    """With more patience than a test has, for a report on a busy computer."""
+    deadline_s = time.perf_counter() + 10 * timeout / 1000
     while not condition():
         assert time.perf_counter() < deadline_s
         pass_time(0.005)
@@ -414,9 +417,13 @@ def review(folder, frames):
 
 
 def day(folder, count):
-    """Recordings of 30 seconds, to keep this short. The API gets its own, so that no cache serves both."""
+    """Recordings of 30 seconds, to keep this short. The API gets its own, so that no cache serves both.
+
+    The window follows a worm meanwhile and leaves a core free for that, while the API may use every core.
+    """
     rig = simulated_rig(10, seed=34)
     simulate(source := folder / "source.h5", simulated_rig(2, seed=34), 150)
+    features_of(source)  # so that nothing below waits for numba to compile
     ours, theirs = (day_folder(folder / f"{count}{name}", rig) for name in "ab")
     theirs.mkdir(parents=True)
     for path in copies(source, [ours / f"{number}.h5" for number in range(count)], 60):
@@ -425,6 +432,7 @@ def day(folder, count):
         user.live.details.set_folder(folder)
         user.microscope.connect_to(rig)
         user.await_worm()
+        user.bench.find_worm()
         waited = window_s(
             user,
             lambda: user.live.details.set_folder(ours.parent),

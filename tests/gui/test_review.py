@@ -31,8 +31,9 @@ def test_an_interrupted_recording_is_dropped_scrubbed_and_played(user, tmp_path)
     events = [Event(20, "<u>stall</u>", "<img src=x>", True)]
     path = write_recording(tmp_path / "a & b.h5", 100, without_worm([7]), Ending.INTERRUPTED, events)
     reject(path, "<h1>No")
-    drop(user.window, path)
     review = user.review
+    review.midline.switch.setChecked(False)
+    drop(user.window, path)
     user.see("Interrupted")
     user.see("<h1>No")
     assert_no_markup(user.window)
