@@ -12,12 +12,11 @@ from drivers.camera import CameraInfo, Image
 from drivers.cameras.listing import ListedCamera, list_cameras
 from drivers.cameras.settings import CameraSettings
 from drivers.clock import SystemClock
-from drivers.errors import CameraError, WormtrackError
+from drivers.errors import WormtrackError
 from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
 from tracker.bench.kept_port import KeptPort
 from tracker.calibrating.procedure import Watch, measure_calibration
-from tracker.capture.feed import FIRST_FRAME_S
 from tracker.devices import rig_devices, rig_stage
 from tracker.settings.calibration import Calibration
 from tracker.settings.checking import changed
@@ -60,12 +59,8 @@ def find_cameras(sources: Iterable[CameraSettings]) -> tuple[list[ListedCamera],
 
 def check_camera(settings: CameraSettings) -> CameraTest:
     with rig_devices(Rig(camera=settings, stage=StageSettings(driver="none"))).camera as camera:
-        for _ in range(TESTED_FRAMES):
-            frame = camera.grab(FIRST_FRAME_S + 2 / camera.info.frame_rate_hz)
-            if frame is None:
-                raise CameraError(f"{camera.info.name} opens, but sends no frames. Check its cable.")
-            image = frame.image
-        return CameraTest(camera.info, image)
+        frames = [camera.await_frame() for _ in range(TESTED_FRAMES)]
+        return CameraTest(camera.info, frames[-1].image)
 
 
 def check_stage(settings: StageSettings, port: KeptPort) -> StageTest:
