@@ -7,6 +7,7 @@ through zaber-motion and a pty or socket.
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -19,9 +20,9 @@ from drivers.stages.settings import StageSettings
 from hardware_sim.microscope import SimulatedMicroscope
 from hardware_sim.serve import served_on_pty, served_on_socket
 from tests.benchmarks.report import report
-from tests.benchmarks.steering import DURATION_S, FIRST_SEED, UM_PER_PX
+from tests.benchmarks.steering import DURATION_S, FIRST_SEED, UM_PER_PX, run
 from tests.hardware import RANGE, demo_config
-from tests.simulation import rms, simulate, simulated_rig
+from tests.simulation import rms, simulated_rig
 from tracker.capture.recorder import Recorder
 from tracker.capture.session import Session
 from tracker.devices import Devices, rig_stage
@@ -30,12 +31,6 @@ from tracker.settings.rig import Rig
 
 FAST_CAMERA_HZ = 100
 TIMED_S = 20
-
-
-def run(controller, seed, duration_s, rate_hz=2, fps=30, **options):
-    with tempfile.TemporaryDirectory() as folder:
-        rig = simulated_rig(fps, seed=seed, controller=controller)
-        return simulate(Path(folder, "run.h5"), rig, duration_s, rate_hz, **options)
 
 
 def count_corrections(devices, times_s):
@@ -65,13 +60,8 @@ def count_corrections(devices, times_s):
 
 def corrections_per_s(seed):
     times_s = []
-    run(
-        "zaber",
-        seed,
-        TIMED_S,
-        fps=FAST_CAMERA_HZ,
-        prepare=lambda devices: count_corrections(devices, times_s),
-    )
+    prepare = partial(count_corrections, times_s=times_s)
+    run(seed, TIMED_S, fps=FAST_CAMERA_HZ, world={"controller": "zaber"}, prepare=prepare)
     return len(times_s) / TIMED_S
 
 
@@ -98,7 +88,7 @@ def through_the_library(folder):
 def following(controller, seeds):
     in_view, lost, blurred, off_centre_um, errors_um = [], 0, 0, [], []
     for seed in seeds:
-        result = run(controller, seed, DURATION_S)
+        result = run(seed, DURATION_S, world={"controller": controller})
         in_view += [truth.whole_worm_in_view for truth in result.truths]
         lost += "worm lost" in result.kinds or bool(result.summary.faults)
         blurred += sum(result.truths[index].blur_px > 1 for index in result["camera_frame_id"])
@@ -124,7 +114,7 @@ def following(controller, seeds):
 
 
 def every_frame(controller, seeds):
-    results = (run(controller, seed, 60, rate_hz=30) for seed in seeds)
+    results = (run(seed, 60, rate_hz=30, world={"controller": controller}) for seed in seeds)
     pairs = [
         (error, truth.blur_px > 0)
         for r in results

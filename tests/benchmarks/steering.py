@@ -4,6 +4,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -17,14 +18,14 @@ from tracker.finding.finder import WormFinder
 FIRST_SEED = 1000  # nothing was tuned on these
 DURATION_S = 300
 UM_PER_PX = 3.2
+CONTROLLERS = "smc1n", "zaber", "grbl"
 
 
-def run(seed, duration_s, rate_hz=2, faults=(), **callbacks):
+def run(seed, duration_s, rate_hz=2, fps=30, world=None, **options):
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as folder:
-        return simulate(
-            Path(folder, "run.h5"), simulated_rig(seed=seed, faults=faults), duration_s, rate_hz, **callbacks
-        )
+        rig = simulated_rig(fps, seed=seed, **world or {})
+        return simulate(Path(folder, "run.h5"), rig, duration_s, rate_hz, **options)
 
 
 def following(seed):
@@ -69,8 +70,29 @@ def seconds_to_find_again(seed):
         if all(seen[-4:]):
             stop.set()
 
-    result = run(seed, 310, faults=["worm-moved@3"], on_frame=on_frame, stop=stop)
+    result = run(seed, 310, world={"faults": ["worm-moved@3"]}, on_frame=on_frame, stop=stop)
     return result["time_s"][-1] - 4.5 if stop.is_set() else np.inf
+
+
+def raises_false_alarm(seed):
+    """Eighteen seeds in a row take each controller with each camera and each faint agar."""
+    fps, texture = (2, 10, 30)[seed // 3 % 3], (0, 0.1)[seed // 9 % 2]
+    world = {"controller": CONTROLLERS[seed % 3], "texture": texture}
+    return bool(run(seed, DURATION_S, fps=fps, world=world).summary.faults)
+
+
+def leaves_wrong_positions(seed, fault):
+    """On blank agar. A zoom that goes unnoticed spoils sizes, however little it shifts positions."""
+    result = run(seed, 40, world={"controller": CONTROLLERS[seed % 3], "texture": 0, "faults": [fault]})
+    return not result.summary.faults if "zoom" in fault else (result.errors_um > 10 * UM_PER_PX).any()
+
+
+def report_checks(pool, seeds):
+    alarms = sum(pool.map(raises_false_alarm, seeds))
+    report("Healthy runs on faint agar with a fault", f"{alarms} of {len(seeds)}", "0", not alarms)
+    for what, fault in (("A stall of 0.5 s", "stall@10+0.5"), ("A changed zoom", "zoom-changed@10")):
+        missed = sum(pool.map(partial(leaves_wrong_positions, fault=fault), seeds))
+        report(f"{what} on blank agar, unnoticed", f"{missed} of {len(seeds)}", "0", not missed)
 
 
 def main(runs=100):
@@ -101,6 +123,7 @@ def main(runs=100):
         measured = f"{found.sum()} of {runs}; median {np.median(times_s):.0f} s"
         measured += f", longest {times_s[found].max():.0f} s"
         report("Found again after being put within 5 mm", measured, "≥ 99 of 100", found.mean() >= 0.99)
+        report_checks(pool, seeds[:36])
 
 
 if __name__ == "__main__":
