@@ -83,7 +83,8 @@ def raises_false_alarm(seed):
 
 def leaves_wrong_positions(seed, fault):
     """On blank agar. A zoom that goes unnoticed spoils sizes, however little it shifts positions."""
-    result = run(seed, 40, world={"controller": CONTROLLERS[seed % 3], "texture": 0, "faults": [fault]})
+    stop, world = threading.Event(), {"controller": CONTROLLERS[seed % 3], "texture": 0, "faults": [fault]}
+    result = run(seed, 90, world=world, stop=stop, on_event=lambda event: event.is_fault and stop.set())
     return not result.summary.faults if "zoom" in fault else (result.errors_um > 10 * UM_PER_PX).any()
 
 

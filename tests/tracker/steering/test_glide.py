@@ -28,7 +28,7 @@ def test_saved_frames_stay_sharp_when_following_would_blur_them(tmp_path):
 
 def test_a_changed_zoom_is_noticed_without_stopping(tmp_path):
     run = simulate(
-        tmp_path / "a.h5", simulated_rig(10, seed=1, controller="zaber", faults=["zoom-changed@2"]), 9
+        tmp_path / "a.h5", simulated_rig(10, seed=1, controller="zaber", faults=["zoom-changed@2"]), 11
     )
     assert run.kinds == ["wrong calibration", "positions withdrawn"]
     assert not (run.errors_um > 8).any()

@@ -189,6 +189,12 @@ def test_faint_texture_faults_a_move_only_by_missing_alike_again_and_again(shift
     assert (check.glanced_right_s == 4, check.is_clear) == (verdict is None, noise == 4)
 
 
+def test_a_second_slip_stops_steering(tmp_path):
+    rig = simulated_rig(2, faults=["stall@2+0.5", "stall@7+0.5"], worm=STRAIGHT_ON)
+    first, second = simulate(tmp_path / "a.h5", rig, 12).summary.faults
+    assert (first.message, second.message) == (Verdict.SLIPPED.value[1], Verdict.STALLED.value[1])
+
+
 def test_a_doubt_that_the_end_leaves_unsettled_costs_only_the_positions_since_the_last_good_move(tmp_path):
     run = simulate(tmp_path / "a.h5", simulated_rig(2, faults=["stall@5+99"], worm=STRAIGHT_ON), 6.5)
     assert run.kinds == ["positions withdrawn"]

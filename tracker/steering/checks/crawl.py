@@ -40,6 +40,7 @@ class CrawlCheck:
 
     def acquit(self) -> None:
         """The plate has confirmed the moves so far."""
+        self.right_until_s = self._frames[0][0] if self._frames else self.right_until_s
         self._drop_frames()
         self._spans.clear()
 

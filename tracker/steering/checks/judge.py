@@ -23,7 +23,7 @@ class Judge:
         self._crawl = CrawlCheck(calibration.um_per_px, camera.frame_rate_hz)
         self._tell = tell
         self._wrong_since_s = math.inf
-        self._seen_s = self._judged_s = -math.inf
+        self._plate_has_slipped = False  # the crawl may tell of the same slip first
 
     @property
     def has_doubts(self) -> bool:
@@ -47,10 +47,10 @@ class Judge:
         """For another worm, or another plate."""
         self.plate.start_afresh()
         self._crawl.start_afresh()
+        self._plate_has_slipped = False
 
     def see_worm(self, time_s: float, place: Place, look: Look | None, is_gliding: bool) -> None:
         """`look` is None unless the worm is in sight, and alone."""
-        self._seen_s = time_s
         if look and not is_gliding:
             self._crawl.see(time_s, place.table_um, look.from_middle_um)
         if place.is_at_rest:
@@ -62,6 +62,9 @@ class Judge:
         if not self.may_steer or not plate.is_due(time_s, place.table_um):
             return
         if verdict := plate.see(time_s, place.table_um, image, worm):
+            if verdict is self.verdict is Verdict.SLIPPED and self._plate_has_slipped:
+                verdict = Verdict.STALLED  # one slip moves the safe range by little, and is worth the worm
+            self._plate_has_slipped |= verdict is Verdict.SLIPPED
             is_subtle = verdict is Verdict.SCALE_IS_OFF
             self._accept(verdict, plate.measured_right_s if is_subtle else plate.glanced_right_s)
         elif self.verdict or (plate.is_clear and not plate.has_doubts):
@@ -74,14 +77,11 @@ class Judge:
         return max(self.plate.glanced_right_s, now_s - SLOWEST_NOTICE_S)
 
     def _accept(self, verdict: Verdict | None, right_until_s: float) -> None:
-        # One slip moves the safe range by little, and is worth the worm. A second is not.
-        if verdict is self.verdict is Verdict.SLIPPED and right_until_s >= self._judged_s:
-            verdict = Verdict.STALLED
         if verdict is None or verdict is self.verdict:
             return
         if self.has_lost_steps and verdict is Verdict.SCALE_IS_OFF:
             return
         if self.verdict is None:
             self._wrong_since_s = right_until_s
-        self.verdict, self._judged_s = verdict, self._seen_s
+        self.verdict = verdict
         self._tell(*verdict.value, True)

@@ -67,7 +67,7 @@ class PlateCheck:
         return now_s < self._unclear_s + BLANK_S
 
     def is_due(self, time_s: float, table_um: Vector) -> bool:
-        """Whether the stage has gone far enough for another look."""
+        """Whether the stage has gone far enough for another look. Ask for every sharp frame: doubts lapse."""
         if self._miss and time_s > self._miss.time_s + DOUBT_S:
             self._miss = None
         return not self._earlier or abs(table_um - self._earlier.table_um) >= SHORTEST * self._field_um
