@@ -12,11 +12,19 @@ from drivers.geometry import Vector
 from tests.benchmarks.report import report
 from tests.shared import SHARED, shared_tool
 from tests.simulation import simulate, simulated_rig
-from tests.tracker.finding.drawing import Simulated
+from tests.tracker.finding import troubles
+from tests.tracker.finding.drawing import Simulated, centroid
 from tests.tracker.finding.footage import CLIPS, draw_scene, read_clip, share_right
 from tracker.finding.finder import WormFinder
 
 SEEDS = range(10)
+TROUBLE_SEEDS = range(200, 220)
+OTHER_ANIMALS = {
+    "just like it": (1, 1),
+    "15% longer": (1.15, 1),
+    "20% paler": (1, 0.8),
+    "half as long": (0.5, 1),
+}
 SPEED_CASES = (((480, 640), 340, 10), ((1200, 1920), 500, 40), ((2048, 3088), 900, 120))
 PUBLISHED_SPEED = 15
 ROUNDS = 9
@@ -43,6 +51,29 @@ def centroid_and_crop():
     measured = f"{rms_px:.2f} px RMS, median {np.median(errors_px):.2f}"
     report("centroid of the simulated worm", measured, "≤ 0.5 px RMS", rms_px <= 0.5)
     report("crop's share of the simulated frame", f"{share:.1%}", "≤ one third", share <= 1 / 3)
+
+
+def crops_in_trouble():
+    for scene in (troubles.relief, troubles.pale_head, troubles.cut_in_two):
+        wholes = []
+        for seed in TROUBLE_SEEDS:
+            finder = WormFinder()
+            wholes += [troubles.is_whole(finder.find(frame), cover) for frame, cover in scene(seed)]
+        report(f"frames right, {scene.__name__}", f"{np.mean(wholes):.1%}", "≥ 99%", np.mean(wholes) >= 0.99)
+
+
+def meetings():
+    for name, (size, darkness) in OTHER_ANIMALS.items():
+        kept, flags = 0, []
+        for seed in TROUBLE_SEEDS:
+            finder = WormFinder()
+            for frame, own, other in troubles.meeting(seed, size, darkness):
+                found = finder.find(frame)
+                if (own * other).max() > 0.5:
+                    flags.append(bool(found and found.touches_other))
+            kept += bool(found and math.dist(found.centroid_px, centroid(own)) < 5)
+        measured = f"kept in {kept} of {len(TROUBLE_SEEDS)}; touching frames marked: {np.mean(flags):.0%}"
+        report(f"the animal, crossed by one {name}", measured, "always kept", kept == len(TROUBLE_SEEDS))
 
 
 def seconds_per_frame(find, frames):
@@ -101,6 +132,8 @@ def speed():
 def main():
     cv2.setNumThreads(1)
     centroid_and_crop()
+    crops_in_trouble()
+    meetings()
     if SHARED.is_dir():
         frames_right()
         speed()

@@ -1,1 +1,1 @@
-"""Finding the worm in a frame."""
+"""Finding the worm in a frame. `docs/finder.md` lists the steps, and the file of each."""

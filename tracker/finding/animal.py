@@ -3,108 +3,137 @@
 import math
 
 from drivers.camera import Image
+from tracker.finding import contact
 from tracker.finding.body import Body, Guess
-from tracker.finding.contact import own_part
-from tracker.finding.found import Box, Patch
+from tracker.finding.crop import crop_round, doubtful_parts
+from tracker.finding.found import Box, Found, Patch
+from tracker.finding.glance import Glancer
 from tracker.finding.outline import outline_of
 from tracker.finding.search import SURE_SCORE, Sighting
-from tracker.finding.window import glance
+from tracker.finding.shape import WORM_WIDTHS
 
+WARY_FRAMES = 20  # for which parts beyond the mask are looked for, once one has been seen
 BENT_SHARE = 0.04  # of its length, by which its box must change
-LOOK_FRAMES = 20  # at most, between close looks
-GLANCE_TRIES = 3  # after so many failures in a row, glancing only wastes time
 SETTLING_FRAMES = 10
 SIZING_FRAMES = 4  # a first sight may be blurred, or of a part
-# Of its usual area. The first is more than uncoiling, a track or a few eggs add.
-CONTACT_AREAS, PARTED_AREAS = 1.4, 1.12
+OPEN_SHARE = 0.6  # of its length, that its box spans when no coil hides a part
 
-# Shares of each frame's measurement that are taken up. Sizes fall slowly, because coils and the frame's
+# Shares of each close look's measurement that are taken up. Sizes fall slowly, because coils and the frame's
 # edge hide part of the body, and a width that is too small would make the rest look like background.
 RISING, FALLING, IN_CONTACT = 0.2, 0.02, 0.002
 
 
 class Animal:
-    def __init__(self, first: Sighting, chosen_by_user: bool) -> None:
+    def __init__(self, frame: Image, first: Sighting, chosen_by_user: bool) -> None:
         self.guess = first.body.guess
         self.best = first  # of the sightings that were judged
-        self.outline = outline_of(first.body)  # at the last close look on which it was alone
-        self.cover = self.outline.cover  # its own part of the last body
-        self.length_px = first.body.length_px
-        self._is_plain = False  # whether its outline alone tells where all of it is
         self.frames = 0
-        self._glances_left = GLANCE_TRIES
-        self._moved_px = 0.0  # the most that its box has lately moved from one frame to the next
-        self.has_bent = False
         self.in_company = False
         self._chosen_by_user = chosen_by_user
+        self._body = first.body  # at the last close look; in company, both animals
+        self._cover = outline_of(first.body).cover  # its own part of the last body
+        self._marks = contact.marks_of(frame, first.body, self._cover)
+        self._build: contact.Build | None = None  # when it lies open
         self._whole_frames = 0  # in which no edge cut it
         self._first_whole: Box | None = None
+        self._has_bent = False
+        self._wary_until_frame = 0
+        self._glancer = Glancer()
 
     @property
     def is_settled(self) -> bool:
         """Whether it is known well enough to be followed through postures that no worm is known by."""
-        return self.best.score >= SURE_SCORE or (self.has_bent and self.frames >= SETTLING_FRAMES)
+        return self.best.score >= SURE_SCORE or (self._has_bent and self.frames >= SETTLING_FRAMES)
 
     @property
     def is_proven(self) -> bool:
         """Whether it is kept, whatever else comes into view."""
-        return self._chosen_by_user or (self.has_bent and self.best.score >= SURE_SCORE)
+        return self._chosen_by_user or (self._has_bent and self.best.score >= SURE_SCORE)
+
+    @property
+    def _is_sized(self) -> bool:
+        return self.is_settled and self._whole_frames >= SIZING_FRAMES
 
     def is_too_small_for(self, body: Body) -> bool:
-        areas = PARTED_AREAS if self.in_company else CONTACT_AREAS
-        known = self.is_settled and self._whole_frames >= SIZING_FRAMES
-        return known and body.area_px > areas * self.guess.area_px
+        return self._is_sized and contact.is_company(body, self.guess.area_px, self._build, self.in_company)
 
-    def glance(self, frame: Image) -> Patch | None:
-        """Its cover, if it has only moved. None calls for a close look."""
-        if self.frames % LOOK_FRAMES == 0:
-            self._glances_left = GLANCE_TRIES
-            return None
-        if not (self._is_plain and self._glances_left):
-            return None
-        if not (cover := glance(frame, self.guess, self.outline, self._moved_px)):
-            self._glances_left -= 1
-            return None
-        self._note_frame(cover.box)
-        self.cover, self.guess = cover, Guess(cover.box, *self.guess[1:])
-        self._glances_left = GLANCE_TRIES
-        return cover
+    def among(self, frame: Image, bodies: list[Body]) -> Body:
+        """After it was in company: the body that still holds both, or else its own."""
+        last_px, _ = self._cover.centroid_and_area()
+        nearest = min(bodies, key=lambda body: body.distance_px(last_px))
+        if nearest.area_px > self._body.area_px - self.guess.area_px / 2:
+            return nearest
+        return contact.likeliest(frame, bodies, self._marks, last_px)
 
-    def learn(self, body: Body) -> None:
-        self._note_frame(body.box)
-        self.in_company = self.is_too_small_for(body)
-        self.length_px = body.length_px
+    def glance(self, frame: Image) -> Found | None:
+        """Where it is, if it has only moved. None calls for a close look."""
+        if not (cover := self._glancer.cover(frame, self.guess, self.frames)):
+            return None
+        self._move(cover.box, cover)
+        return self._found(frame, [], is_cut=False)
+
+    def see(self, frame: Image, body: Body) -> Found:
+        """Learn from a close look."""
+        self.in_company, self._body = self.is_too_small_for(body), body
         outline = outline_of(body)
         if self.in_company:
             # If the size was what changed, and there is no other animal, it is slowly taken up.
-            area_px = _toward(self.guess.area_px, body.area_px, IN_CONTACT)
-            self.cover = own_part(outline.cover, self.cover, self.outline.cover.centroid_and_area()[1])
-            self.guess = self.guess._replace(box=self.cover.box, area_px=area_px)
+            self.guess = self.guess._replace(area_px=_toward(self.guess.area_px, body.area_px, IN_CONTACT))
+            self._learn_build(body, IN_CONTACT)
+            self._move(body.box, contact.own_part(outline.cover, self._cover, self._marks.area_px))
         else:
-            self.outline, self.cover = outline, outline.cover
+            if not body.cut_px:
+                self._marks = contact.marks_of(frame, body, outline.cover)
             self._learn_looks(body)
-        is_known = self.is_settled and self._whole_frames >= SIZING_FRAMES
-        is_alone = not (self.in_company or body.cut_px)
-        self._is_plain = is_known and is_alone and outline.cover.box.holds(body.box, -body.width_px)
+            self._move(body.box, outline.cover)
 
-    def _note_frame(self, box: Box) -> None:
+        look_far = self.frames < self._wary_until_frame
+        if parts := doubtful_parts(frame, body, self.guess, self._missing_px(body), look_far):
+            self._wary_until_frame = self.frames + WARY_FRAMES
+        is_clear = not (look_far or parts or self.in_company or body.cut_px)
+        shows_all = is_clear and outline.cover.box.holds(body.box, -body.width_px)
+        self._glancer.outline = outline if shows_all and self._is_sized else None
+        return self._found(frame, parts, is_cut=body.cut_px > 0)
+
+    def _found(self, frame: Image, parts: list[Box], is_cut: bool) -> Found:
+        """In company the crop holds both animals, but the centroid is this one's."""
+        crop = crop_round(self.guess.box, parts, self._body.length_px, self.guess.width_px, frame.shape)
+        return Found(crop, *self._cover.centroid_and_area(), is_cut, self.in_company, self._cover)
+
+    def _missing_px(self, body: Body) -> float:
+        """How much of its length may lie beyond the frame's edge, or have come back from there."""
+        most_px = 1.5 * WORM_WIDTHS * body.width_px**2  # an end is thinner than the rest
+        whole_px = self.guess.area_px if self._whole_frames else most_px
+        return (whole_px - body.area_px) / body.width_px if body.cut_px else 0
+
+    def _move(self, box: Box, cover: Patch) -> None:
         self.frames += 1
-        self._moved_px = max(math.dist(box, self.guess.box), 0.9 * self._moved_px)
+        self._glancer.note_move(self.guess.box, box)
+        self._cover, self.guess = cover, Guess(box, *self.guess[1:])
 
     def _learn_looks(self, body: Body) -> None:
-        _, bright, width_px, area_px, contrast, _ = self.guess
+        width_px, area_px = self.guess.width_px, self.guess.area_px
         if not self._whole_frames:
             area_px = max(area_px, body.area_px)
         elif not body.cut_px:
-            area_px = _toward(area_px, body.area_px, RISING if body.area_px > area_px else FALLING)
-        width_px = _toward(width_px, body.width_px, RISING / 2 if body.width_px > width_px else FALLING)
-        self.guess = Guess(body.box, bright, width_px, area_px, _toward(contrast, body.contrast, RISING / 2))
+            area_px = _toward(area_px, body.area_px, RISING, FALLING)
+        width_px = _toward(width_px, body.width_px, RISING / 2, FALLING)
+        contrast = _toward(self.guess.contrast, body.contrast, RISING / 2, RISING / 2)
+        self.guess = self.guess._replace(width_px=width_px, area_px=area_px, contrast=contrast)
         self._whole_frames += not body.cut_px
-        if not (body.cut_px or self.has_bent):
+        if not body.cut_px and math.hypot(*body.box[2:]) > OPEN_SHARE * body.length_px:
+            self._build = self._build or contact.build_of(body)
+            self._learn_build(body, RISING, FALLING)
+        if not (body.cut_px or self._has_bent):
             first = self._first_whole = self._first_whole or body.box
             change_px = max(abs(body.box.width - first.width), abs(body.box.height - first.height))
-            self.has_bent = change_px > BENT_SHARE * body.length_px + 2 * body.mask.scale
+            self._has_bent = change_px > BENT_SHARE * body.length_px + 2 * body.mask.scale
+
+    def _learn_build(self, body: Body, rising: float, falling: float = 0) -> None:
+        if self._build:
+            sizes = zip(self._build, contact.build_of(body), strict=True)
+            self._build = contact.Build(*(_toward(old, new, rising, falling) for old, new in sizes))
 
 
-def _toward(old: float, new: float, share: float) -> float:
-    return old + share * (new - old)
+def _toward(old: float, new: float, rising: float, falling: float = 0) -> float:
+    return old + (rising if new > old else falling) * (new - old)

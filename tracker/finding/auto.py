@@ -4,11 +4,12 @@ import math
 
 from drivers.camera import Image
 from tracker.finding import judge
-from tracker.finding.animal import LOOK_FRAMES, Animal
+from tracker.finding.animal import Animal
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Found, Point
+from tracker.finding.glance import LOOK_FRAMES
 from tracker.finding.search import Sighting, search
-from tracker.finding.window import look_everywhere, look_near, step_for
+from tracker.finding.window import all_near, look_everywhere, look_near, step_for
 
 ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
 ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
@@ -19,8 +20,6 @@ THINNED_WIDTHS = 0.88  # of its usual width; a track that joins it makes it thin
 SPOILED_SHARE = 0.85  # of its strong parts' wormlikeness; a track or a shadow lowers it, and a head does not
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
 REVIEW_FRAMES = 5 * LOOK_FRAMES  # between searches for something better than an object that is not proven
-# Room for a tip too pale to see. Tips tend to point along the box's longer side, so that gets more.
-MARGIN_WIDTHS, MARGIN_SIDES, MARGIN_PX = 0.5, 0.15, 8
 
 
 class AutoFinder:
@@ -31,8 +30,10 @@ class AutoFinder:
 
     def find(self, frame: Image) -> Found | None:
         animal = self._animal
-        if animal and not self._missing_frames and (cover := animal.glance(frame)):
-            return _found(cover.box, False, animal, frame.shape)
+        if animal and not Box.of_frame(frame.shape).holds(animal.guess.box):  # the frames have become smaller
+            self._missing_frames = self._missing_frames or 1
+        if animal and not self._missing_frames and (found := animal.glance(frame)):
+            return found
         body = self._follow(frame, animal) if animal else None
         if body is None:
             body = self._acquire(frame)
@@ -40,11 +41,10 @@ class AutoFinder:
             self._missing_frames += 1
             return None
         self._missing_frames = 0
-        self._animal.learn(body)
-        return _found(body.box, body.cut_px > 0, self._animal, frame.shape)
+        return self._animal.see(frame, body)
 
     def _follow(self, frame: Image, animal: Animal) -> Body | None:
-        body = None if self._missing_frames else _look_again(frame, animal.guess)
+        body = None if self._missing_frames else _look_for(frame, animal)
         if body is None or judge.likeness(body, animal.guess) < ENOUGH_LIKENESS:
             if not animal.is_settled:
                 self._animal = None
@@ -67,7 +67,7 @@ class AutoFinder:
         """Leave a doubtful object for a far better one, if there is one."""
         sightings = search(frame, animal.guess.box.middle_px, ENOUGH_SCORE, finest_step_px)
         if sightings and sightings[0].merit > RIVAL_MERITS * animal.best.merit:
-            return self._adopt(sightings[0])
+            return self._adopt(frame, sightings[0])
         return None
 
     def _acquire(self, frame: Image) -> Body | None:
@@ -84,21 +84,25 @@ class AutoFinder:
         if self._animal is None and self._start_px:
             pointed = min(sightings, key=lambda sighting: sighting.body.distance_px(near_px))
             if pointed.body.distance_px(near_px) < pointed.body.width_px:
-                return self._adopt(pointed, by_user=True)
+                return self._adopt(frame, pointed, by_user=True)
         worms = [sighting for sighting in sightings if RIVAL_MERITS * sighting.merit >= sightings[0].merit]
-        return self._adopt(min(worms, key=lambda sighting: math.dist(sighting.body.box.middle_px, near_px)))
+        nearest = min(worms, key=lambda sighting: math.dist(sighting.body.box.middle_px, near_px))
+        return self._adopt(frame, nearest)
 
-    def _adopt(self, sighting: Sighting, by_user: bool = False) -> Body:
-        self._animal = Animal(sighting, by_user)
+    def _adopt(self, frame: Image, sighting: Sighting, by_user: bool = False) -> Body:
+        self._animal = Animal(frame, sighting, by_user)
         return sighting.body
 
 
-def _found(box: Box, is_cut: bool, animal: Animal, shape: tuple[int, ...]) -> Found:
-    """In company the crop holds both animals, so that it loses nothing, but the centroid is this one's."""
-    margin_px = MARGIN_WIDTHS * animal.guess.width_px + MARGIN_PX
-    share = MARGIN_SIDES * min(max(box.width, box.height) / animal.length_px, 1)  # a coil tucks its tips in
-    crop = box.grown_by(margin_px + share * box.width, margin_px + share * box.height, shape)
-    return Found(crop, *animal.cover.centroid_and_area(), is_cut, animal.in_company, animal.cover)
+def _look_for(frame: Image, animal: Animal) -> Body | None:
+    """Near its last place. When two animals part, that alone does not tell which is which."""
+    guess = animal.guess
+    if animal.in_company:
+        bodies = [body for body in all_near(frame, guess) if judge.likeness(body, guess) >= ENOUGH_LIKENESS]
+        if len(bodies) > 1:
+            own = animal.among(frame, bodies)
+            guess = guess._replace(box=own.box, area_px=own.area_px)
+    return _look_again(frame, guess)
 
 
 def _look_again(frame: Image, guess: Guess) -> Body | None:

@@ -19,6 +19,7 @@ class Guess(NamedTuple):
     width_px: float
     area_px: float
     contrast: float
+    relief: bool = False  # it is redrawn as a dark body before it is looked at
     strict: bool = False  # leave out what is pale or broad, which parts a body from a track or a shadow
 
 
@@ -40,7 +41,12 @@ class Body(NamedTuple):
 
     @property
     def guess(self) -> Guess:
-        return Guess(self.box, self.view.bright, self.width_px, self.area_px, self.contrast)
+        return Guess(self.box, self.view.bright, self.width_px, self.area_px, self.contrast, self.view.relief)
+
+    @property
+    def exit(self) -> Box:
+        """Round its pixels on the frame's edge."""
+        return self.mask.box_in_frame(*cv2.boundingRect(_on_edge(self.mask, self.view.frame_shape)))
 
     def mask_in(self, place: Box) -> Bytes:
         """The mask on a larger part of the view."""
@@ -75,11 +81,11 @@ def _measured(view: View, place: Box, pixels: Bytes, perimeter_px: float) -> Bod
     length_px, width_px = ribbon(area_px, perimeter_px * scale)
     contrast = max(sum(segment.statistics(view.contrast.pixels[place.slices], pixels)), 1)
     shape = view.frame_shape
-    cut_px = cv2.countNonZero(on_edge(mask, shape)) * scale if mask.box.touches_edge(shape) else 0
+    cut_px = cv2.countNonZero(_on_edge(mask, shape)) * scale if mask.box.touches_edge(shape) else 0
     return Body(view, place, mask, area_px, length_px, width_px, contrast, cut_px)
 
 
-def on_edge(mask: Patch, shape: tuple[int, ...]) -> Bytes:
+def _on_edge(mask: Patch, shape: tuple[int, ...]) -> Bytes:
     """The mask with only its pixels that lie on the edge of a frame of this shape."""
     x, y, width, height = mask.box
     rows, columns = mask.pixels.shape

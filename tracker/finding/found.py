@@ -55,6 +55,13 @@ class Box(NamedTuple):
             and margin_px <= inner.y - self.y <= self.height - inner.height - margin_px
         )
 
+    def joined(self, other: "Box") -> "Box":
+        """The smallest box that holds both."""
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Box(left, top, right - left, bottom - top)
+
     def touches_edge(self, shape: tuple[int, ...]) -> bool:
         return 0 in (self.x, self.y, shape[1] - self.x - self.width, shape[0] - self.y - self.height)
 
@@ -86,6 +93,10 @@ class Patch(NamedTuple):
         step_x, step_y = self.step_px
         return self.box.x + (x + 0.5) * step_x - 0.5, self.box.y + (y + 0.5) * step_y - 0.5
 
+    def filling(self, outer: Box) -> Bytes:
+        """At the frame's resolution, in an image of a box that holds it."""
+        return paste(cast(Bytes, cv2.resize(self.pixels, self.box[2:])), self.box, outer)
+
     def centroid_and_area(self) -> tuple[Point, float]:
         """In the frame, with 255 as a whole pixel."""
         moments = cv2.moments(self.pixels)
@@ -113,8 +124,7 @@ class Found:
         """Which pixels of the crop are worm."""
         if self.body is None:
             return np.zeros((self.box.height, self.box.width), bool)
-        pixels, box = self.body
-        return paste(cast(Bytes, cv2.resize(pixels, (box.width, box.height))), box, self.box) > 127
+        return self.body.filling(self.box) > 127
 
     def outlines_px(self) -> list[NDArray[np.int32]]:
         """Closed rows of x, y in the frame: the body's outline, and that of each hole in a coil."""

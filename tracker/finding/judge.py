@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.finding import segment
-from tracker.finding.body import Body, Guess, on_edge
+from tracker.finding.body import Body, Guess
 from tracker.finding.lighting import DIMMEST_LIGHT
 from tracker.finding.shape import LONGEST_WIDTHS
 
@@ -81,8 +81,7 @@ def _ends(body: Body) -> float:
     if not body.cut_px:
         return 1.0
     cut_widths = body.cut_px / body.width_px
-    _, _, width, height = cv2.boundingRect(on_edge(body.mask, body.view.frame_shape))
-    apart = math.hypot(width, height) * body.mask.scale / body.length_px
+    apart = math.hypot(*body.exit[2:]) / body.length_px
     return ramp(cut_widths, 9, 0) * max(ramp(apart, 0.8, 0.45), ramp(cut_widths, 2.2, 1.4))
 
 
@@ -90,7 +89,8 @@ def _raggedness(body: Body) -> float:
     """The length of its outline against that of the outline smoothed over two widths."""
     points = _outline(body).astype(np.float32)
     reach = max(round(body.width_px / body.mask.scale), 1)
-    smooth = np.mean([np.roll(points, shift, axis=0) for shift in range(-reach, reach + 1)], axis=0)
+    looped = points.take(np.arange(-reach, len(points) + reach), axis=0, mode="wrap")
+    smooth = cv2.blur(looped, (1, 2 * reach + 1))[reach:-reach]
     return cv2.arcLength(points, True) / max(cv2.arcLength(smooth, True), 1)
 
 

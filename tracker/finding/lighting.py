@@ -31,6 +31,7 @@ class View(NamedTuple):
     width_px: float  # in the view's own pixels
     bright: bool
     frame_shape: tuple[int, ...]
+    relief: bool = False  # whether `grey` has been redrawn from that
 
 
 def view_of(

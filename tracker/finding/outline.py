@@ -41,7 +41,7 @@ def outline_of(body: Body) -> Outline:
     contours = _contours(cover.pixels)
     speck_px = SPECK_SQUARE_WIDTHS * (body.width_px / cover.scale) ** 2
     kept = 1 + sum(cv2.contourArea(contour) > speck_px for contour in contours[1:])
-    depth = sum(segment.statistics(depth_of(grey, agar, view.bright), mask))
+    depth = max(sum(segment.statistics(depth_of(grey, agar, view.bright), mask)), 1)
     sizes_px = _sizes_px(contours[:kept], cover.scale)
     return Outline(_cut(cover, contours, kept), *sizes_px, body.width_px, depth)
 
@@ -83,7 +83,7 @@ def _cover(detail: Bytes, grey: Bytes, agar: Bytes, bright: bool, agar_depth: in
 @cache
 def _bare_depths(agar_depth: int) -> Bytes:
     """For each greatest depth nearby."""
-    return np.maximum(np.rint(BARE_SHARE * np.arange(256)), agar_depth).astype(np.uint8)
+    return np.asarray(np.maximum(np.rint(BARE_SHARE * np.arange(256)), agar_depth), np.uint8)
 
 
 def _doubled(pixels: Bytes, detail: Bytes) -> Bytes:

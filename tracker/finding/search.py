@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from drivers.camera import Image
-from tracker.finding import judge, segment
-from tracker.finding.body import Body, body_of
+from tracker.finding import judge, relief, segment
+from tracker.finding.body import Body, Guess, body_of
 from tracker.finding.found import Box, Patch, Point
 from tracker.finding.lettering import is_lettering
 from tracker.finding.lighting import View, shrink, view_of
@@ -42,10 +42,18 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
     for lead, _ in leads[:MOST_LOOKS]:
         for strict in (False, True):  # if it disappoints, it may have run together with something paler
             if not any(score >= SURE_SCORE and _within(lead, body) for body, score in sightings):
-                looks = looks_again(frame, lead, strict)
-                sightings += [Sighting(body, judge.wormlikeness(body)) for body in looks]
-    distinct = _distinct([sighting for sighting in sightings if sighting.score >= least_score])
-    return [sighting for sighting in distinct if not is_lettering(frame, sighting.body.box)]
+                sightings += _looks(frame, lead.guess._replace(strict=strict))
+    worms = [worm for worm in _distinct(sightings, least_score) if not is_lettering(frame, worm.body.box)]
+    # A body in relief takes the place of its flanks, even if one of them looks more like a worm.
+    flanks = [sighting.body for sighting in worms if relief.is_flank(sighting.body)]
+    looks = [look for flank in flanks for look in _looks(frame, relief.guess_from(flank))]
+    wholes = _distinct(looks, least_score)
+    others = [worm for worm in worms if not any(_within(worm.body, whole.body) for whole in wholes)]
+    return _distinct(wholes + others, least_score)
+
+
+def _looks(frame: Image, guess: Guess) -> list[Sighting]:
+    return [Sighting(body, judge.wormlikeness(body)) for body in looks_again(frame, guess)]
 
 
 def _pyramid(frame: Image, step_px: int) -> Iterator[Patch]:
@@ -75,10 +83,10 @@ def _leads(view: View, least_score: float) -> Iterator[Sighting]:
                 yield Sighting(body, score)
 
 
-def _distinct(sightings: list[Sighting]) -> list[Sighting]:
+def _distinct(sightings: list[Sighting], least_score: float) -> list[Sighting]:
     kept: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda sighting: -sighting.merit):
-        if not any(_within(sighting.body, better.body) for better in kept):
+        if sighting.score >= least_score and not any(_within(sighting.body, better.body) for better in kept):
             kept.append(sighting)
     return kept
 

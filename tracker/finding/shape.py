@@ -8,7 +8,8 @@ import numpy as np
 
 from tracker.finding.found import Box, Bytes
 
-LONGEST_WIDTHS = 70  # a worm is 10 to 20 widths long, and one edge of a translucent one up to this
+WORM_WIDTHS = 22  # the length of a very slender worm; a stout one has 10
+LONGEST_WIDTHS = 70  # that of one edge of a translucent worm
 STAIRCASE = 0.95  # a smooth curve's length against that of the 8-connected path along it
 
 

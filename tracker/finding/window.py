@@ -4,17 +4,14 @@ import math
 from collections.abc import Iterator
 
 from drivers.camera import Image
-from tracker.finding import segment
+from tracker.finding import relief, segment
 from tracker.finding.body import Body, Guess, body_of, joined
 from tracker.finding.found import Box, Bytes, Patch
-from tracker.finding.lighting import VECTOR_PX, detail_and_shrunk, rough_agar_of, view_of
-from tracker.finding.outline import Outline, cover_like
-from tracker.finding.shape import LONGEST_WIDTHS, Piece, pieces
+from tracker.finding.lighting import VECTOR_PX, View, detail_and_shrunk, view_of
+from tracker.finding.shape import LONGEST_WIDTHS, WORM_WIDTHS, Piece, pieces
 
 WORKING_WIDTH_PX = 5  # the frame is shrunk until the body is about this wide
 MARGIN_WIDTHS = 2
-GLANCE_WIDTHS = 1  # the margin of a glance at a body that is not moving
-CLEAR_WIDTHS = 0.25  # between a body and the side of a window that holds all of it
 FIRST_MARGIN_WIDTHS = 5  # wide enough to show that a band goes on, and what lies round it
 STRICT_WIDTHS = 0.6  # a strict look is for a body this much thinner, so that more of a shadow is background
 TRIES = 4
@@ -27,10 +24,9 @@ def step_for(width_px: float) -> int:
 
 def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) -> Body | None:
     """The object most like the guess, from a window that grows until it holds all of it."""
+    margin_widths = max(margin_widths, relief.GAP_WIDTHS * guess.relief)
     margin_px = margin_widths * guess.width_px + 2
     window = guess.box.grown(margin_px, frame.shape)
-    if min(window.width, window.height) <= 0:  # the frames have become smaller
-        return None
     # What lies along the edge is hidden until it is looked for, so the last box may have stopped short of it.
     at_edge = guess.box.grown(guess.width_px / 2, frame.shape).touches_edge(frame.shape)
     for _ in range(TRIES):
@@ -44,51 +40,65 @@ def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) 
     return None  # it goes on and on: a track or an edge
 
 
+def all_near(frame: Image, guess: Guess) -> list[Body]:
+    """Every object of about the guess's width and contrast that lies round its box."""
+    window = guess.box.grown(FIRST_MARGIN_WIDTHS * guess.width_px, frame.shape)
+    return all_in(view_in(frame, window, guess, at_edge=False), guess)
+
+
+def all_in(view: View, guess: Guess) -> list[Body]:
+    mask, found = _separate(view, guess)
+    return [body_of(view, mask, piece) for piece in found]
+
+
 def look_everywhere(frame: Image, guess: Guess) -> Body | None:
     """The object most like the guess in the whole frame."""
     body = _look_in(frame, Box.of_frame(frame.shape), guess, at_edge=False)
     return body and look_near(frame, guess._replace(box=body.box))
 
 
-def looks_again(frame: Image, rough: Body, strict: bool) -> Iterator[Body]:
+def looks_again(frame: Image, guess: Guess) -> Iterator[Body]:
     """An object measured anew at the scale and contrast that it last gave, until they hold still."""
     for _ in range(TRIES - 1):
-        body = look_near(frame, rough.guess._replace(strict=strict), FIRST_MARGIN_WIDTHS)
+        body = look_near(frame, guess, FIRST_MARGIN_WIDTHS)
         if body is None:
             return
-        if _change(body.width_px, rough.width_px) < 0.5:  # otherwise it was looked at on the wrong scale
+        if _change(body.width_px, guess.width_px) < 0.5:  # otherwise it was looked at on the wrong scale
             yield body
-            if max(_change(body.area_px, rough.area_px), _change(body.contrast, rough.contrast)) < 0.2:
+            if max(_change(body.area_px, guess.area_px), _change(body.contrast, guess.contrast)) < 0.2:
                 return
-        rough = body
+        guess = body.guess._replace(strict=guess.strict)
 
 
 def _change(new: float, old: float) -> float:
     return abs(math.log(new / old))
 
 
-def glance(frame: Image, guess: Guess, known: Outline, moved_px: float) -> Patch | None:
-    """The cover of a body that lies clear near the guess, and is as large and as long as it was."""
-    window = guess.box.grown(GLANCE_WIDTHS * guess.width_px + 2 * moved_px, frame.shape)
-    if min(window.width, window.height) <= 0:
-        return None
-    detail, grey = _shrunk(frame, window, step_for(guess.width_px))
-    agar = rough_agar_of(grey.pixels, guess.bright)
-    cover = cover_like(known, detail, grey, agar, guess.bright)
-    return cover if cover and grey.box.holds(cover.box, CLEAR_WIDTHS * guess.width_px) else None
+def view_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> View:
+    detail, grey = shrunk(frame, window, guess)
+    width_px = guess.width_px / step_for(guess.width_px) * (STRICT_WIDTHS if guess.strict else 1)
+    return view_of(detail, grey, width_px, guess.bright, frame.shape, at_edge)._replace(relief=guess.relief)
 
 
-def _shrunk(frame: Image, window: Box, step_px: int) -> tuple[Bytes, Patch]:
-    return detail_and_shrunk(frame, window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape), step_px)
+def shrunk(frame: Image, window: Box, guess: Guess) -> tuple[Bytes, Patch]:
+    """About this window, in detail and at the scale that suits the guess."""
+    step_px = step_for(guess.width_px)
+    window = window.rounded(VECTOR_PX // 2 * step_px, step_px, frame.shape)
+    detail, grey = detail_and_shrunk(frame, window, step_px)
+    if guess.relief:
+        dark = relief.as_dark(detail, grey.pixels)
+        return dark, Patch(dark, window)
+    return detail, grey
+
+
+def _separate(view: View, guess: Guess) -> tuple[Bytes, list[Piece]]:
+    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.strict)
+    return mask, pieces(mask, 3 * view.width_px)
 
 
 def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | None:
-    step_px = step_for(guess.width_px)
-    detail, grey = _shrunk(frame, window, step_px)
-    width_px = guess.width_px / step_px * (STRICT_WIDTHS if guess.strict else 1)
-    view = view_of(detail, grey, width_px, guess.bright, frame.shape, at_edge)
-    mask = segment.bodies(view.contrast.pixels, guess.contrast, view.width_px, guess.strict)
-    found = pieces(mask, 3 * view.width_px)
+    view = view_in(frame, window, guess, at_edge)
+    mask, found = _separate(view, guess)
     if len(found) > 1:
         core = segment.CORE_SHARE * guess.contrast
         found = [piece for piece in found if view.contrast.pixels[piece.box.slices].max() > core]
@@ -96,11 +106,12 @@ def _look_in(frame: Image, window: Box, guess: Guess, at_edge: bool) -> Body | N
     if not found:
         return None
     body = body_of(view, mask, found[0])
+    whole_px = WHOLE_SHARE * WORM_WIDTHS * guess.width_px**2 if guess.relief else guess.area_px
     for piece in found[1:]:
-        if body.area_px > WHOLE_SHARE * guess.area_px:
+        if body.area_px > WHOLE_SHARE * whole_px:
             break
         other = body_of(view, mask, piece)
-        if _belongs(other, body, guess):
+        if body.area_px + other.area_px <= whole_px / WHOLE_SHARE and _belongs(other, body, guess):
             body = joined(body, other)
     return body
 
@@ -115,8 +126,7 @@ def _belongs(other: Body, body: Body, guess: Guess) -> bool:
     """Whether it is a missing part, cut off by a glint or by the frame's edge."""
     if other.contrast < segment.CORE_SHARE * guess.contrast:
         return False
-    if body.area_px + other.area_px > guess.area_px / WHOLE_SHARE:
-        return False
     whole = Box.of_frame(body.view.grey.shape)
-    beside = segment.near(body.mask_in(whole), body.view.width_px) & other.mask_in(whole)
+    gap_px = body.view.width_px * (relief.GAP_WIDTHS if guess.relief else 1)
+    beside = segment.near(body.mask_in(whole), gap_px) & other.mask_in(whole)
     return bool(beside.any() or (body.cut_px and other.cut_px))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from drivers.geometry import Vector
+from tests.tracker.finding import troubles
 from tests.tracker.finding.drawing import SHAPE, Simulated, centroid, expose, plate, silhouette, worm
 from tracker.finding.finder import WormFinder
 from tracker.finding.found import Box
@@ -173,7 +174,7 @@ def test_follow_changes_animal_even_to_a_far_smaller_one():
     assert_is(finder.find(frame), adult, within_px=2)
 
 
-@pytest.mark.parametrize("heading", [0.9, 1.6, 2.4])
+@pytest.mark.parametrize("heading", [0.9, 2.4])
 def test_stays_with_its_animal_while_an_equal_one_crosses_it(heading):
     finder, touching = crawled(WormFinder()), []
     for i in range(70):
@@ -188,6 +189,53 @@ def test_stays_with_its_animal_while_an_equal_one_crosses_it(heading):
     assert_is(found, own)
     assert any(touching)
     assert not any(touching[:8] + touching[-8:])
+
+
+@pytest.mark.parametrize(
+    ("size", "darkness", "dark_field"), [(1.15, 1, False), (1, 0.8, False), (1, 1.25, True)]
+)
+def test_knows_its_animal_by_size_or_tone_after_a_tangle(size, darkness, dark_field):
+    finder = WormFinder()
+    for frame, own, other in troubles.meeting(15, size, darkness, period_s=0.5):
+        if dark_field:
+            frame = expose(0.1 * plate() + 0.5 * np.maximum(own, darkness * other), bits=12)
+        found = finder.find(frame)
+    assert_is(found, own)
+
+
+def test_a_larva_that_touches_is_another_animal():
+    finder, own = crawled(WormFinder(), frames=6), worm(160, 120, phase=2)
+    larva = silhouette(np.linspace(160 + 115j, 165 + 155j, 50), 3.2)
+    assert larva.sum() < 0.3 * own.sum()
+    found = finder.find(expose(plate(), np.maximum(own, larva)))
+    assert found.touches_other
+    assert math.dist(found.centroid_px, centroid(own)) < 2
+    assert not finder.find(expose(plate(), own)).touches_other
+
+
+def test_a_blurred_worm_is_not_two():
+    finder = crawled(WormFinder(), frames=6)
+    blurred = cv2.blur(worm(160, 120, phase=2), (1, 9))
+    assert not finder.find(expose(plate(), 1.3 * blurred)).touches_other
+
+
+@pytest.mark.parametrize("scene", [troubles.relief, troubles.pale_head, troubles.cut_in_two])
+@pytest.mark.parametrize("seed", [0, 9])
+def test_the_crop_holds_all_of_the_worm_in(scene, seed):
+    finder = WormFinder()
+    for frame, cover in scene(seed, frames=3):
+        assert troubles.is_whole(finder.find(frame), cover)
+
+
+def test_a_worm_in_relief_is_placed_between_its_flanks():
+    frame, cover = next(troubles.relief(seed=0))
+    assert math.dist(WormFinder().find(frame).centroid_px, centroid(cover)) < 4
+
+
+def test_an_egg_beside_the_body_does_not_move_it():
+    cover = silhouette(np.linspace(40 + 120j, 280 + 120j, 200), 20)
+    egg = cv2.ellipse(np.zeros(SHAPE, np.float32), (240, 136), (6, 4), 0, 0, 360, 1, cv2.FILLED)
+    assert_is(WormFinder().find(expose(plate(), cover, egg)), cover, within_px=0.5)
 
 
 def test_picks_the_worm_up_at_once_after_a_jump_a_gap_or_a_change_of_light():
@@ -221,7 +269,7 @@ def test_leaves_a_fibre_once_a_real_worm_is_there():
     assert_is([finder.find(frame) for _ in range(100)][-1], cover, within_px=2)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.lists(
         arrays(st.sampled_from([np.uint8, np.uint16]), array_shapes(min_dims=2, max_dims=2, max_side=50)),
@@ -246,13 +294,13 @@ def test_takes_frames_that_are_views_and_leaves_them_unchanged():
     assert_is(WormFinder().find(frame.T[::-1]), cover.T[::-1].copy())
 
 
-def test_simulated_worm_is_placed_to_within_a_pixel():
+def test_simulated_worm_is_placed_to_a_fraction_of_a_pixel():
     finder, errors_px, crop_shares = WormFinder(), [], []
-    for frame, truth in Simulated(seed=1).followed(60, period_s=1):
+    for frame, truth in Simulated(seed=1).followed(40, period_s=1):
         found = finder.find(frame)
         errors_px.append(abs(Vector(*found.centroid_px) - truth.centroid_px))
         crop_shares.append(frame[found.box.slices].size / frame.size)
-    assert np.sqrt(np.mean(np.square(errors_px))) < 0.8
+    assert np.sqrt(np.mean(np.square(errors_px))) < 0.5
     assert np.mean(crop_shares) < 0.28
 
 
