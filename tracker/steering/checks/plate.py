@@ -78,10 +78,8 @@ class PlateCheck:
         self.is_clear = False
         if earlier is None:
             return None
-        move_um, clear = (
-            table_um - earlier.table_um,
-            CLEAR_CORRELATION * earlier.contrast * self._earlier.contrast,
-        )
+        move_um = table_um - earlier.table_um
+        clear = CLEAR_CORRELATION * earlier.contrast * self._earlier.contrast
         verdict = self._compare(time_s, earlier.view, view, move_um, clear)
         if not self.is_clear and abs(move_um) <= REACH * self._field_um:
             self._unclear_s = time_s
