@@ -59,9 +59,10 @@ def on_the_simulator(folder):
     usual = [simulated(folder, seed) for seed in SEEDS]
     coilers = [simulated(folder, seed + 100, coils_per_min=6) for seed in SEEDS[:2]]
     if SHARED.is_dir():
-        ratios = [speed_ratio(path) for path, _, _ in usual]
-        each = ", ".join(f"{ratio:.1f}×" for ratio in ratios)
-        report("features_of against baselines.posture", each, "≥ 13×", min(ratios) >= 13)
+        for what, worms in (("wild type", usual), ("coilers", coilers)):
+            ratios = [speed_ratio(path) for path, _, _ in worms]
+            each = ", ".join(f"{ratio:.1f}×" for ratio in ratios)
+            report(f"features_of against baselines.posture, {what}", each, "≥ 13×", min(ratios) >= 13)
 
     tracks = [(track, truths) for _, track, truths in usual + coilers]
     errors = np.concatenate([specimens.errors(t.midline_um, truths)[t.is_touching] for t, truths in tracks])

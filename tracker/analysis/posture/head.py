@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.analysis.posture.linking import Rows, following
-from tracker.analysis.posture.postures import Postures
+from tracker.analysis.posture.linking import following
+from tracker.analysis.posture.postures import Postures, Rows
 from tracker.analysis.track import Points, Reals
 
 ENOUGH = 2.0  # to call the head known
@@ -38,7 +38,7 @@ def put_heads_first(postures: Postures, time_s: Reals) -> None:
         signs = np.tanh(odds / ENOUGH)
     # The frames now agree with each other, so all of them together say which end is the head.
     overall = float(movement @ signs + _usual_look(signs @ looks / len(rows)))
-    postures.reverse(np.isin(np.arange(len(postures)), rows[odds * np.copysign(1, overall) < 0]))
+    postures.reverse(rows[odds * np.copysign(1, overall) < 0])
     postures.head_is_known[rows] = (np.abs(odds) >= ENOUGH) & (abs(overall) >= ENOUGH)
 
 
@@ -46,7 +46,7 @@ def _align(postures: Postures, rows: Rows, time_s: Reals) -> Reals:
     """Turns each midline to follow the one before. Returns how much better that way is than the other."""
     pairs = postures.midline_px, rows[:-1], rows[1:], np.abs(np.diff(time_s))
     gains = following(*pairs, True)[0] - following(*pairs, False)[0]
-    postures.reverse(np.isin(np.arange(len(postures)), rows[1:][np.cumsum(gains < 0) % 2 == 1]))
+    postures.reverse(rows[1:][np.cumsum(gains < 0) % 2 == 1])
     return np.asarray(np.abs(gains))
 
 

@@ -3,13 +3,11 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled
 from tracker.analysis.posture.curves import length_of, squared
+from tracker.analysis.posture.postures import Rows
 from tracker.analysis.track import POINTS, Points, Reals
-
-Rows = NDArray[np.intp]
 
 LONGEST_SLIDE = 18  # points; an escaping worm slides a third of its length in half a second
 STILL_LENGTHS, LENGTHS_PER_ROOT_S = 0.008, 0.03  # how far a shape strays, apart from sliding

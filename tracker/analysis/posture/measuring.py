@@ -1,54 +1,49 @@
 """From the crops of a film to its postures: first the plain frames, and from them the others."""
 
-from collections.abc import Callable, Iterator
-from itertools import groupby
+from collections.abc import Callable
 
 import numpy as np
 
-from tracker.analysis.posture.choosing import Options, choose
+from tracker.analysis.posture.coils.stretches import fit_the_rest
 from tracker.analysis.posture.film import Film
-from tracker.analysis.posture.fitting import Fit, Fitter
 from tracker.analysis.posture.head import put_heads_first
-from tracker.analysis.posture.mask import FINE_WIDTH_PX, ROUGH_WIDTH_PX
+from tracker.analysis.posture.mask import ROUGH_WIDTH_PX
 from tracker.analysis.posture.postures import Postures
-from tracker.analysis.posture.tracing import Sight
-from tracker.analysis.posture.usual import Usual, folded, usual_of
-from tracker.analysis.track import Flags, Points
+from tracker.analysis.posture.usual import Usual, cut_short, folded, usual_of
+from tracker.analysis.track import Flags
 
 Progress = Callable[[float], None]
 
 TRACING_SHARE = 0.8  # of the work
 REPORT_FRAMES = 50
-LONGEST_STRETCH = 500  # of frames whose possible midlines are held at once
-# Each makes the confidence a half: a poor fit, a close rival, and a time since or until it is anchored.
-WORST_MISFIT, LEAST_MARGIN, LONGEST_ADRIFT_S = 0.14, 1.0, 0.45
-CLEAR_WIDTH_PX = 7  # the outline of a narrower worm says less than its costs claim
-WRONG_WAY_COST = 4  # of taking a known head for the tail
-AREAS = 0.7, 1.2  # of the usual; a mask outside them is not the worm alone, or not all of it
 
 
 def measure(film: Film, on_progress: Progress | None = None) -> Postures:
     report = on_progress or (lambda share: None)
     postures = Postures.unknown(len(film))
-    reaches_edge = _trace(film, postures, report)
+    ends_on_edge = _trace(film, postures, report)
     is_folded = folded(postures)
     postures.drop_midlines(is_folded)
     postures.is_touching[is_folded] = True
+    if film.method == "auto":  # the published mask ends bluntly wherever the body pales
+        is_cut = cut_short(postures, ends_on_edge)
+        postures.drop_midlines(is_cut)
+        postures.area_px[is_cut] = np.nan
     if postures.has_midline.any():
         put_heads_first(postures, film.time_s)
-        # A crop with no margin may have cut a pale tip off.
-        is_whole = postures.has_midline & ~reaches_edge
+        # A crop with no margin may still have cut a little off a tip.
+        is_whole = postures.has_midline & ~ends_on_edge.any(axis=1)
         usual = usual_of(postures, film.time_s, is_whole if is_whole.any() else postures.has_midline)
         _keep_usual(postures, usual)
-        _fit_the_rest(film, postures, usual, report)
+        fit_the_rest(film, postures, usual, lambda share: report(TRACING_SHARE + (1 - TRACING_SHARE) * share))
         put_heads_first(postures, film.time_s)
     report(1.0)
     return postures
 
 
 def _trace(film: Film, postures: Postures, report: Progress) -> Flags:
-    """Returns in which frames a tip lies on the crop's edge."""
-    reaches_edge = np.zeros(len(film), bool)
+    """Returns which ends of each midline lie on the crop's edge."""
+    ends_on_edge = np.zeros((len(film), 2), bool)
     for row, sight in film.sights(np.flatnonzero(film.is_found & ~film.in_company).tolist(), ROUGH_WIDTH_PX):
         shape = sight.shape
         postures.is_touching[row] = shape.has_hole
@@ -56,10 +51,10 @@ def _trace(film: Film, postures: Postures, report: Progress) -> Flags:
             postures.centroid_px[row], postures.area_px[row] = shape.centroid_px, shape.area_px
             if not shape.has_hole and (trace := sight.trace()):
                 postures.put(row, trace)
-                reaches_edge[row] = sight.reaches_edge(trace.midline_px)
+                ends_on_edge[row] = sight.ends_on_edge(trace.midline_px)
         if row % REPORT_FRAMES == 0:
             report(TRACING_SHARE * row / len(film))
-    return reaches_edge
+    return ends_on_edge
 
 
 def _keep_usual(postures: Postures, usual: Usual) -> None:
@@ -67,65 +62,3 @@ def _keep_usual(postures: Postures, usual: Usual) -> None:
     postures.drop_midlines(strangeness > 1)
     postures.confidence[:] = np.nan_to_num(1 - strangeness**2 / 2).clip(0)
     postures.take_areas_from_widths()
-
-
-def _fit_the_rest(film: Film, postures: Postures, usual: Usual, report: Progress) -> None:
-    rows = np.flatnonzero(np.isfinite(postures.area_px) & ~postures.has_midline)
-    stretches = np.cumsum(postures.has_midline) + np.arange(len(film)) // LONGEST_STRETCH
-    done = 0
-    for _, sights in groupby(film.sights(rows.tolist(), FINE_WIDTH_PX), lambda seen: stretches[seen[0]]):
-        fits = dict(_fits(film, postures, usual, sights))
-        _take_best(film, postures, {row: found for row, found in fits.items() if found})
-        done += len(fits)
-        report(TRACING_SHARE + (1 - TRACING_SHARE) * done / (len(rows) + 1))
-    areas = postures.area_px / (usual.length_px * usual.mean_width_px)
-    is_other = ~postures.has_midline & ((areas < AREAS[0]) | (areas > AREAS[1]))
-    postures.area_px[is_other], postures.centroid_px[is_other] = np.nan, complex(np.nan, np.nan)
-
-
-def _fits(
-    film: Film, postures: Postures, usual: Usual, sights: Iterator[tuple[int, Sight]]
-) -> Iterator[tuple[int, list[Fit]]]:
-    last: list[Points] = []  # round their centroid
-    for row, sight in sights:
-        shape, fitter = sight.shape, Fitter(sight, usual.body(row))
-        postures.centroid_px[row], postures.area_px[row] = shape.centroid_px, shape.area_px
-        postures.is_touching[row] = shape.has_hole or fitter.is_thick
-        if row and postures.has_midline_at(row - 1):
-            last = [postures.midline_px[row - 1] - postures.centroid_px[row - 1]]
-        fits = fitter.fits([line + shape.centroid_px for line in last])
-        last = [fit.trace.midline_px - shape.centroid_px for fit in fits[:2]]
-        yield row, fits
-
-
-def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> None:
-    """Of frames between which there is no plain one."""
-    if not fits:
-        return
-    options = {
-        row: Options(film.time_s[row], [fit.trace.midline_px for fit in found], [fit.cost for fit in found])
-        for row, found in fits.items()
-    }
-    for row in (min(fits) - 1, max(fits) + 1):
-        if 0 <= row < len(film) and postures.has_midline_at(row):
-            line, cost = postures.midline_px[row], WRONG_WAY_COST * postures.head_is_known[row]
-            options[row] = Options(film.time_s[row], [line, line[::-1].copy()], [0, cost])
-    rows = sorted(options)
-    choices = dict(zip(rows, choose([options[row] for row in rows]), strict=True))
-    anchored_s = film.time_s[
-        [row for row in rows if row not in fits or fits[row][choices[row][0]].is_anchored]
-    ]
-    for row, found in fits.items():
-        best, margin = choices[row]
-        margin *= min(found[best].trace.width_px.max() / CLEAR_WIDTH_PX, 1) ** 2
-        adrift_s = np.abs(anchored_s - film.time_s[row]).min(initial=np.inf)
-        doubt = max(found[best].misfit / WORST_MISFIT, adrift_s / LONGEST_ADRIFT_S)
-        _take(postures, row, found[best], min(0.5 ** (doubt**2), 1 - 0.5 ** (margin / LEAST_MARGIN)))
-
-
-def _take(postures: Postures, row: int, fit: Fit, confidence: float) -> None:
-    postures.confidence[row] = confidence
-    if confidence >= 0.5:
-        postures.put(row, fit.trace)
-        postures.centroid_px[row], postures.area_px[row] = fit.centroid_px, fit.area_px
-        postures.is_touching[row] = fit.is_touching

@@ -4,8 +4,11 @@ from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracker.analysis.track import POINTS, Flags, Points, Reals
+
+Rows = NDArray[np.intp]
 
 
 class Trace(NamedTuple):
@@ -59,7 +62,7 @@ class Postures:
     def put(self, row: int, trace: Trace) -> None:
         self.midline_px[row], self.width_px[row], self.brightness[row] = trace
 
-    def reverse(self, rows: Flags) -> None:
+    def reverse(self, rows: Rows) -> None:
         for values in (self.midline_px, self.width_px, self.brightness):
             values[rows] = values[rows, ::-1]
 

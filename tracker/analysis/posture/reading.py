@@ -1,6 +1,7 @@
 """Postures, silhouettes and the track of a recording."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple
 
 import numpy as np
 
@@ -56,10 +57,9 @@ def track_of(
     is_placed = np.isfinite(anchor_um)
     anchor_px = np.where(is_placed, film.centroid_px, postures.midline_px.mean(axis=1))
     centroid_um = anchor_um + _to_um(postures.centroid_px - anchor_px, calibration)
-    # In place, since a day's midlines are large.
-    midline_um, width_um = postures.midline_px, postures.width_px
-    midline_um -= anchor_px[:, None]
-    _to_um(midline_um, calibration)
+    midline_px, width_um = postures.midline_px, postures.width_px  # changed in place, since a day's are large
+    midline_px -= anchor_px[:, None]
+    midline_um = _to_um(midline_px, calibration)
     midline_um += np.where(is_placed, anchor_um, 0)[:, None]
     width_um *= calibration.um_per_px
     experiment = recording.metadata.get("experiment") or {}
@@ -122,8 +122,5 @@ def _placing(recording: Recording, um_per_px: float | None) -> tuple[Calibration
 
 
 def _to_um(steps_px: Points, calibration: Calibration) -> Points:
-    """Calibration.to_um, in place."""
-    if calibration.mirrored:
-        np.conjugate(steps_px, out=steps_px)
-    steps_px *= complex(calibration.to_um(Vector(1, 0)))
-    return steps_px
+    axes_um = [astuple(calibration.to_um(axis_px)) for axis_px in (Vector(1, 0), Vector(0, 1))]
+    return np.asarray((steps_px[..., None].view(float) @ axes_um).view(complex)[..., 0])

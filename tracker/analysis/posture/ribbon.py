@@ -53,7 +53,6 @@ def centred(
     smoother: Reals,
 ) -> tuple[Points, Reals]:
     """The line moved to the middle of the body and drawn out to its tips, and the widths along it."""
-    widths = np.zeros(POINTS)
     for samples in (SAMPLES // 2, SAMPLES):
         middles, widths, depth = sections(picture, agar, sign, mask, step_px, line, width_px / samples)
         line = smoothed(middles, smoother)

@@ -36,12 +36,13 @@ class Sight(NamedTuple):
         line, widths = ribbon.centred(*seen, line, width_px, self.look.palest_share, smoother)
         return Trace(line, widths, self._brightness(seen[1], line, widths))
 
-    def reaches_edge(self, line: Points) -> bool:
+    def ends_on_edge(self, line: Points) -> list[bool]:
+        """For each of its two ends, whether it lies on the crop's edge."""
         rows, columns = self.crop.shape
-        return any(
+        return [
             min(tip.real, tip.imag, columns - 1 - tip.real, rows - 1 - tip.imag) < 1
-            for tip in line[:: len(line) - 1].tolist()
-        )
+            for tip in (line.item(0), line.item(-1))
+        ]
 
     def along(self, line: Points, usual_px: Reals) -> tuple[Reals, Reals, tuple[complex, complex]]:
         """The widths and brightness along a given line, and where the body seems to end."""

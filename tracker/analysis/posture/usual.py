@@ -13,6 +13,8 @@ WINDOW_S, FEWEST_FRAMES, MOST_FRAMES = 5, 21, 151  # over which the size is take
 PROFILE_FRAMES = 500
 SLENDER_SHARE = 0.75  # of what the slenderer frames have; a body folded in two has a quarter
 BEND_SHARE = 0.85  # of the greatest width, near an end: a tip tapers more
+STUMP_SHARES = 0.55, 0.68  # of the greatest width, one and two points from an end; a nose has less
+COMMON_SHARE = 0.25
 LEAST_SLENDER = 3.5  # lengths to the greatest width, which even a dumpy worm has
 LENGTH_SHARE, LENGTH_PX = 0.04, 1  # by which a midline may differ from the usual length
 WIDTH_SHARE, WIDTH_PX = 0.3, 0.5  # and from the usual widths, as a share of the greatest
@@ -54,12 +56,26 @@ class Usual(NamedTuple):
 
 def folded(postures: Postures) -> Flags:
     """Midlines that are too short for their width: they run through two parts of the body at once."""
-    length_px = np.concatenate([lengths(postures.midline_px[rows]) for rows in _blocks(len(postures))])
     widest_px = postures.width_px.max(axis=1) + 1e-9
-    slenderness = length_px / widest_px
+    slenderness = _lengths(postures) / widest_px
     least = SLENDER_SHARE * np.nanquantile(slenderness, 0.85) if postures.has_midline.any() else 0
     ends_in_a_bend = postures.width_px[:, [4, -5]].max(axis=1) > BEND_SHARE * widest_px
     return np.asarray(slenderness < np.maximum(least, np.where(ends_in_a_bend, 2, 1) * LEAST_SLENDER))
+
+
+def cut_short(postures: Postures, ends_on_edge: Flags) -> Flags:
+    """Midlines that end on the crop's edge where the body is too wide for a tip.
+
+    A slanting cut can look like a tip, so where stumps are common no end on the edge is believed.
+    """
+    length_px, is_on_edge = _lengths(postures), ends_on_edge.any(axis=1)
+    whole_px = length_px[postures.has_midline & ~is_on_edge]
+    # A longer one has run along a track to the edge.
+    is_short = is_on_edge & (length_px < (np.median(whole_px) if len(whole_px) else np.inf))
+    limits_px = postures.width_px.max(axis=1)[:, None, None] * STUMP_SHARES
+    is_wide = (postures.width_px[:, [[1, 2], [-2, -3]]] > limits_px).any(axis=2)
+    is_stump = is_short & (is_wide & ends_on_edge).any(axis=1)
+    return np.asarray(is_short if is_stump.sum() > COMMON_SHARE * is_short.sum() else is_stump)
 
 
 def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
@@ -67,10 +83,9 @@ def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
     rows = np.flatnonzero(is_trusted)
     interval_s = max(float(np.median(np.diff(time_s))), 1e-3) if len(time_s) > 1 else 1
     window = int(np.clip(WINDOW_S / interval_s, FEWEST_FRAMES, MOST_FRAMES))
-    length_px = np.concatenate([lengths(postures.midline_px[rows[part]]) for part in _blocks(len(rows))])
     sizes = (
-        np.interp(np.arange(len(postures)), rows, _running_median(values, window))
-        for values in (length_px, postures.width_px.mean(axis=1)[rows])
+        np.interp(np.arange(len(postures)), rows, _running_median(values[rows], window))
+        for values in (_lengths(postures), postures.width_px.mean(axis=1))
     )
     some = rows[:: len(rows) // PROFILE_FRAMES + 1]
     profiles = (
@@ -78,6 +93,10 @@ def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
         for values in (postures.width_px, postures.brightness)
     )
     return Usual(next(sizes), next(sizes), *profiles)
+
+
+def _lengths(postures: Postures) -> Reals:
+    return np.concatenate([lengths(postures.midline_px[rows]) for rows in _blocks(len(postures))])
 
 
 def _running_median(values: Reals, window: int) -> Reals:

@@ -20,10 +20,11 @@ from tests.tracker.analysis.posture.specimens import (
     film_of,
     is_backwards,
 )
+from tracker.analysis.posture.coils.ring import slide_round
 from tracker.analysis.posture.curves import lengths
 from tracker.analysis.posture.linking import following
 from tracker.analysis.posture.measuring import measure
-from tracker.analysis.posture.ring import slide_round
+from tracker.finding.found import Box
 
 
 def one(crop):
@@ -52,6 +53,16 @@ def test_a_straight_worm_that_fills_its_crop():
     light, truth = drawn(np.linspace(0, 1, 49) + 0j, 320, margin_px=10)
     midline_px = one(exposed(light[:, 7:-8])).midline_px[0] + 7
     assert errors(midline_px, truth) < 0.01
+
+
+@pytest.mark.parametrize(("palest", "midlines"), [(150, 12), (135, 0)])
+def test_a_crop_that_cuts_the_head_off_gives_no_midline(palest, midlines):
+    crops, _ = crops_of(crawl()[:12], length_px=240)
+    boxes = [Box(*cv2.boundingRect((cv2.blur(crop, (3, 3)) < palest).view(np.uint8))) for crop in crops]
+    postures = measure(film_of([crop[box.slices].copy() for crop, box in zip(crops, boxes, strict=True)]))
+    assert postures.has_midline.sum() == np.isfinite(postures.area_px).sum() == midlines
+    assert np.isfinite(postures.centroid_px).all()
+    assert lengths(postures.midline_px[postures.has_midline]) == pytest.approx(240, rel=0.04)
 
 
 def test_area_and_centroid():

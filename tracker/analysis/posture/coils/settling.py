@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
+from tracker.analysis.posture.coils.search import Depths, depth_at
 from tracker.analysis.posture.curves import heading_at, length_of, resampled, size, squared, unit
 from tracker.analysis.posture.pixels import Whole
-from tracker.analysis.posture.search import Depths, depth_at
 from tracker.analysis.track import POINTS, Points, Reals
 
 Singles = NDArray[np.float32]
 
-ROUNDS, SETTLED_PX = 6, 0.3  # it stops sooner if no point moves further
+ROUNDS, SETTLED_PX = 6, 0.3  # it stops sooner once a round moves no point further than this
 INERTIA = 0.2  # against the pull of one point of the outline
 STRAY_RADII = 0.4  # a point of the outline this far from the body's pulls half as hard
 LENGTH_PULL, HIDDEN_TIP_PULL = 0.25, 0.01  # against that of a free tip
@@ -22,7 +22,7 @@ EDGE_PX = 0.6  # by which the mask and the body may differ for nothing
 _JERK, _BEND = np.diff(np.eye(POINTS), 3, axis=0), np.diff(np.eye(POINTS), 2, axis=0)
 _MATRIX, BAND = 6 * _JERK.T @ _JERK + 0.3 * _BEND.T @ _BEND, 3
 STIFFNESS = np.column_stack([np.pad(_MATRIX.diagonal(k), (0, k)) for k in range(BAND + 1)])
-NONE, HALF, ALL = np.float32(0), np.float32(0.5), np.float32(1)
+NONE, HALF, ALL = np.float32(0), np.float32(0.5), np.float32(1)  # a plain number would double the precision
 LANES = 8  # numbers that the processor takes at once
 
 
@@ -151,10 +151,10 @@ def misfit(depths: Depths, line: Points, radii: Reals) -> tuple[float, float, co
             share, off = is_mask * min(edges, ALL), min(max(edges * HALF - ALL, NONE), ALL)
             wrong, under = wrong + is_mask - share + (ALL - is_mask) * off, under + share
             sum_x, sum_y = sum_x + np.float32(np.int32(x)) * share, sum_y + np.float32(y) * share
-    beyond = 0.0
+    beyond, area = 0.0, float(under) + 1e-9
     for point in line:  # a tip that sticks out has little area, but is as wrong as a flank
         beyond += max(-depth_at(depths, point) - EDGE_PX, 0.0)
-    return wrong + beyond * radii[POINTS // 2], under, complex(sum_x / (under + 1e-9), sum_y / (under + 1e-9))
+    return wrong + beyond * radii[POINTS // 2], area, complex(sum_x / area, sum_y / area)
 
 
 @compiled

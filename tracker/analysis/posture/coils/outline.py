@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
+from tracker.analysis.posture.coils.search import Depths
 from tracker.analysis.posture.curves import distinct
-from tracker.analysis.posture.search import Depths
 from tracker.analysis.track import Points
+from tracker.finding.found import Bytes
 
 MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
 
@@ -29,6 +29,7 @@ def corners_of(outlines: list[Points], width_px: float) -> list[tuple[complex, c
     return [(tip, way / abs(way)) for tip, way in zip(points[tips].tolist(), inwards, strict=True) if way]
 
 
-def depths_in(mask: MatLike) -> Depths:
-    depths = cv2.distanceTransform(mask, cv2.DIST_L2, 5) - cv2.distanceTransform(~mask, cv2.DIST_L2, 5)
+def depths_in(mask: Bytes) -> Depths:
+    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
+    depths = np.subtract(inward, outward, dtype=np.float32)
     return np.asarray(depths - np.copysign(np.float32(0.4), depths))

@@ -1,6 +1,6 @@
 """Chooses one of the possible midlines in each frame, so that each follows from the one before."""
 
-from itertools import accumulate, pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,23 +21,23 @@ class Options(NamedTuple):
 
 def choose(frames: list[Options]) -> list[tuple[int, float]]:
     """For each frame the best line, and how much more the best sequence through another one costs."""
-    lines = np.array([line for frame in frames for line in frame.lines])
-    spans = list(pairwise(accumulate((len(frame.lines) for frame in frames), initial=0)))
-    pairs = [pair for before, after in pairwise(spans) for pair in product(range(*before), range(*after))]
-    before, after = np.array(pairs, np.intp).reshape(-1, 2).T.copy()
-    time_s = np.array([frame.time_s for frame in frames for _ in frame.lines])
-    costs = CHANGE_WEIGHT * following(lines, before, after, time_s[after] - time_s[before], False)[0]
+    changes = [_changes(before, after) for before, after in pairwise(frames)]
     own = [np.array(frame.costs) for frame in frames]
-    changes, done = [], 0
-    for first, second in pairwise(own):
-        changes.append(costs[done : done + len(first) * len(second)].reshape(len(first), -1))
-        done += changes[-1].size
     up_to = _cheapest(own, changes)
     on_from = _cheapest(own[::-1], [change.T for change in reversed(changes)])[::-1]
     return [
-        _best(lines[slice(*span)], earlier + later - cost)
-        for span, earlier, later, cost in zip(spans, up_to, on_from, own, strict=True)
+        _best(frame.lines, before + after - costs)
+        for frame, before, after, costs in zip(frames, up_to, on_from, own, strict=True)
     ]
+
+
+def _changes(before: Options, after: Options) -> Reals:
+    """The cost from each line of one frame to each of the next."""
+    rows, columns = len(before.lines), len(after.lines)
+    first, second = np.divmod(np.arange(rows * columns), columns)
+    gaps_s = np.full(rows * columns, after.time_s - before.time_s)
+    costs, _ = following(np.array(before.lines + after.lines), first, rows + second, gaps_s, False)
+    return CHANGE_WEIGHT * costs.reshape(rows, columns)
 
 
 def _cheapest(own: list[Reals], changes: list[Reals]) -> list[Reals]:
@@ -48,10 +48,10 @@ def _cheapest(own: list[Reals], changes: list[Reals]) -> list[Reals]:
     return totals
 
 
-def _best(lines: Points, totals: Reals) -> tuple[int, float]:
+def _best(lines: list[Points], totals: Reals) -> tuple[int, float]:
     best, *rivals = totals.argsort(kind="stable").tolist()
     apart_px = OTHER_LENGTHS * length_of(lines[best])
     for rival in rivals:
-        if distinct(np.array([lines[best], lines[best, ::-1], lines[rival]]), apart_px)[-1]:
+        if distinct(np.array([lines[best], lines[best][::-1], lines[rival]]), apart_px)[-1]:
             return best, float(totals[rival] - totals[best])
     return best, np.inf

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from tracker.analysis.compiling import compiled
+from tracker.analysis.posture.coils.outline import corners_of, depths_in
+from tracker.analysis.posture.coils.ring import Slide, slide_round
+from tracker.analysis.posture.coils.search import NODES, chains_from
+from tracker.analysis.posture.coils.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.curves import distinct, length_of, part_of, resampled, smoothed, smoother_for
-from tracker.analysis.posture.outline import corners_of, depths_in
 from tracker.analysis.posture.postures import Trace
-from tracker.analysis.posture.ring import Slide, slide_round
-from tracker.analysis.posture.search import NODES, chains_from
-from tracker.analysis.posture.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.tracing import Sight
 from tracker.analysis.posture.usual import Body
 from tracker.analysis.track import POINTS, Points, Reals
@@ -98,9 +98,8 @@ class Fitter:
             chains, costs = chains_from(self._depths, tip, heading, link, self._radii[:: 2 * way].copy())
             found.append((chains[:, ::way], costs))
         chains, costs = map(np.concatenate, zip(*found, strict=True))
-        good = chains[
-            costs.argsort(kind="stable")[: np.count_nonzero(costs < costs.min() + WORSE_CHAIN_COST)]
-        ]
+        is_good = costs < costs.min() + WORSE_CHAIN_COST
+        good: Points = chains[is_good][costs[is_good].argsort(kind="stable")]
         return good[distinct(good, SAME_LENGTHS * self._length)][:MOST_CHAINS]
 
     def _ends_shown(self, head: complex, tail: complex) -> list[bool]:
@@ -132,9 +131,8 @@ class Fitter:
         """By the crop's grey levels too."""
         body, line_px = self._body, place.line * self._step_px + self._origin_px
         widths_px, brightness, tips_px = self._sight.along(line_px, body.width_px)
-        widths_px = np.where(
-            np.abs(widths_px - body.width_px) < WIDTH_SHARE * body.width_px, widths_px, body.width_px
-        )
+        is_free = np.abs(widths_px - body.width_px) < WIDTH_SHARE * body.width_px
+        widths_px = np.where(is_free, widths_px, body.width_px)
         slide = None if any(place.shows) else slide_round(place.line, brightness, body.brightness)
         fit = Fit(
             Trace(_drawn_out(line_px, tips_px, place.shows, body), widths_px, brightness),
