@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from drivers.errors import CameraError, InputError
 
-Image = NDArray[Any]  # grey, rows by columns, uint8 or uint16
+type Image = NDArray[Any]  # grey, rows by columns, uint8 or uint16
 
 FIRST_FRAME_S = 3  # starting a stream takes some cameras this long
 

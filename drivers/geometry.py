@@ -10,13 +10,13 @@ class Vector:
     x: float = 0.0
     y: float = 0.0
 
-    def __add__(self, other: "Vector") -> "Vector":
+    def __add__(self, other: Vector) -> Vector:
         return Vector(self.x + other.x, self.y + other.y)
 
-    def __sub__(self, other: "Vector") -> "Vector":
+    def __sub__(self, other: Vector) -> Vector:
         return Vector(self.x - other.x, self.y - other.y)
 
-    def __mul__(self, factor: float) -> "Vector":
+    def __mul__(self, factor: float) -> Vector:
         return Vector(self.x * factor, self.y * factor)
 
     def __abs__(self) -> float:
@@ -28,7 +28,7 @@ class Vector:
     def __complex__(self) -> complex:
         return complex(self.x, self.y)
 
-    def no_longer_than(self, length: float) -> "Vector":
+    def no_longer_than(self, length: float) -> Vector:
         return self if abs(self) <= length else self * (length / abs(self))
 
 

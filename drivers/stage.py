@@ -16,7 +16,7 @@ NO_ORIGIN = (
     "Set it with `wormtrack home`."
 )
 
-PositionListener = Callable[[float, Vector | None], None]
+type PositionListener = Callable[[float, Vector | None], None]
 
 
 class Stage(ABC):

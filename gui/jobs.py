@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from drivers.errors import WormtrackError
 from gui.wording import explain
 from tracker.bench.kept_port import KeptPort
-
-T = TypeVar("T")
 
 
 class Jobs(QObject):
@@ -25,7 +23,7 @@ class Jobs(QObject):
         self._is_shut = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def run(
+    def run[T](
         self,
         work: Callable[[], T],
         then: Callable[[T], object] | None = None,

@@ -1,11 +1,9 @@
 """What the window remembers from one start to the next."""
 
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings
-
-T = TypeVar("T", str, float, QByteArray)
 
 
 class Preferences:
@@ -13,7 +11,7 @@ class Preferences:
         self.documents = documents  # where rig files and recordings go unless told otherwise
         self._file = QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat)
 
-    def get(self, key: str, default: T) -> T:
+    def get[T: (str, float, QByteArray)](self, key: str, default: T) -> T:
         return cast(T, self._file.value(key, default, type(default)))
 
     def set(self, key: str, value: str | float | QByteArray) -> None:

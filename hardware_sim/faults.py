@@ -41,7 +41,7 @@ class Fault:
     duration_s: float = 3.0
 
     @classmethod
-    def parse(cls, text: str) -> "Fault":
+    def parse(cls, text: str) -> Fault:
         """Read NAME, NAME@START or NAME@START+DURATION, with times in seconds."""
         name, _, timing = text.strip().partition("@")
         try:

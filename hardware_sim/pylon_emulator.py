@@ -51,7 +51,7 @@ class EmulatedPylonCamera(Camera):
         self._close_player()
         self._source.close()
 
-    def _player_for(self, shape: tuple[int, ...]) -> "_Player":
+    def _player_for(self, shape: tuple[int, ...]) -> _Player:
         if self._player is None or self._player.shape != shape:
             self._close_player()
             player = _Player(shape, self.info.bit_depth)

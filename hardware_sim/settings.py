@@ -43,7 +43,7 @@ class WormTraits(Settings):
     escape_speed_um_per_s: float = Field(default=600, ge=0, le=2000)
     nose_swing: float = Field(default=1, ge=0, le=3)
 
-    def scaled(self, factors: Factors) -> "WormTraits":
+    def scaled(self, factors: Factors) -> WormTraits:
         """A slow worm also pauses more, and escapes less quickly."""
         return self.model_copy(
             update={

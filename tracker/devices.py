@@ -138,14 +138,14 @@ def _real_camera(settings: CameraSettings, clock: Clock) -> Camera:
 
 
 @cache
-def _configuration(path: Path) -> "Configuration":
+def _configuration(path: Path) -> Configuration:
     """One for each file, because its devices can be loaded only once."""
     from drivers.micromanager import Configuration
 
     return Configuration(path)
 
 
-def _simulated(rig: Rig, clock: Clock) -> "SimulatedMicroscope":
+def _simulated(rig: Rig, clock: Clock) -> SimulatedMicroscope:
     from hardware_sim.microscope import SimulatedMicroscope  # loads numba, which real rigs do not need
 
     camera = rig.camera if rig.camera and rig.camera.driver == "sim" else None

@@ -8,7 +8,7 @@ from gui.widgets.parts import Choice
 from gui.wording import detail_name
 from tracker.settings.plan import Experiment
 
-Details = dict[str, str]  # by the field names of Experiment
+type Details = dict[str, str]  # by the field names of Experiment
 
 HINTS = {
     "strain": "such as N2",

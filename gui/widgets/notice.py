@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from gui.theme import Tone
 from gui.widgets.parts import Card, Progress, button, centred, column, label, row, say
 
-Choices = Mapping[str, Callable[[], object]]  # the first is the usual one
+type Choices = Mapping[str, Callable[[], object]]  # the first is the usual one
 
 
 class Notice(QWidget):

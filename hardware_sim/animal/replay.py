@@ -14,8 +14,8 @@ PAUSED_LENGTHS_PER_S = 0.025
 MOST_FRAMES = 1_000_000
 BLOCK_FRAMES = 2000
 
-Points = NDArray[np.complex128]
-Reals = NDArray[np.float64]
+type Points = NDArray[np.complex128]
+type Reals = NDArray[np.float64]
 
 
 def read_postures(path: Path) -> Reals:
@@ -82,8 +82,7 @@ def _shapes(angles_rad: Reals) -> Points:
     given, wanted = ((np.arange(count) + 0.5) / count for count in (angles_rad.shape[1], SEGMENTS))
     resampling = np.array([np.interp(wanted, given, unit) for unit in np.eye(len(given))])
     points = np.pad(np.cumsum(np.exp(1j * (angles_rad @ resampling)), axis=1), ((0, 0), (1, 0))) / SEGMENTS
-    centred: Points = points - points.mean(axis=1, keepdims=True)
-    return centred
+    return np.asarray(points - points.mean(axis=1, keepdims=True), complex)
 
 
 def _steps(shapes: Points) -> Reals:

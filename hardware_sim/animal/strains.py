@@ -15,7 +15,7 @@ class Factors(NamedTuple):
     reversals: float = 1
     nose_swing: float = 1
 
-    def times(self, other: "Factors") -> "Factors":
+    def times(self, other: Factors) -> Factors:
         return Factors(*(mine * theirs for mine, theirs in zip(self, other, strict=True)))
 
 

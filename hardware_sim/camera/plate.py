@@ -19,7 +19,7 @@ DUST_PER_MM2, EGGS_PER_MM2 = 5, 0.25
 # A groove is bright along its floor and dark along its walls; from outside (0) to the middle (255).
 GROOVE_LIGHT = np.interp(np.arange(256), (0, 45, 95, 150, 205, 255), (1, 0.97, 0.91, 0.98, 1.05, 1.06))
 
-Window = tuple[slice, slice]
+type Window = tuple[slice, slice]
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import cmath
 import math
 from dataclasses import dataclass
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -20,8 +19,6 @@ from hardware_sim.settings import SimSettings
 
 FURTHEST_PUT_UM = 5000
 CHANGED_ZOOM = 1.3
-
-Points = TypeVar("Points", complex, Image)
 
 
 @dataclass(frozen=True)
@@ -71,10 +68,10 @@ class Scene:
         truth = Truth(*place, midline_um, midline_px, self.worm.bout.name)
         return self._tamper(_smear(image, smear_px), time_s), truth
 
-    def _to_px(self, plate_um: Points) -> Points:
+    def _to_px[Points: (complex, Image)](self, plate_um: Points) -> Points:
         return self._mirror(plate_um * self._px_per_um)
 
-    def _mirror(self, points: Points) -> Points:
+    def _mirror[Points: (complex, Image)](self, points: Points) -> Points:
         return points.conjugate() if self._settings.mirrored else points
 
     def _tamper(self, image: Image, time_s: float) -> Image:

@@ -22,7 +22,8 @@ RIG = '[camera]\ndriver = "sim"\n[stage]\ndriver = "sim"\n[simulator]\nseed = 20
 
 def write_video(path, images):
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", FPS, {"preset": "ultrafast"}, width=640, height=480)
+        stream = container.add_stream("libx264", FPS, {"preset": "ultrafast"})
+        stream.cctx.width, stream.cctx.height = 640, 480
         for image in images:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "gray")))
         container.mux(stream.encode())

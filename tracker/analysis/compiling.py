@@ -4,11 +4,9 @@ Numba's cache does not see a change to a function in another file: after one, de
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "fastmath": {"reassoc", "contract"},
@@ -18,11 +16,11 @@ _OPTIONS = {
 }
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Called only from compiled code, and so quicker to compile. Python cannot call it.
 
     It counts no references, which is slow, so it can neither make an array nor return one.

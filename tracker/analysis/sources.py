@@ -49,7 +49,7 @@ def is_other_hdf5(path: Path) -> bool:
     try:
         with open_to_read(path) as file, h5py.File(file, "r") as root:
             return "log" not in root
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
 
 

@@ -10,9 +10,9 @@ from drivers.errors import InputError
 SCALES_UM_PER_PX = 0.001, 10_000
 POINTS = 49  # of a midline, evenly spaced from the head to the tail
 
-Reals = NDArray[np.float64]
-Points = NDArray[np.complex128]
-Flags = NDArray[np.bool_]
+type Reals = NDArray[np.float64]
+type Points = NDArray[np.complex128]
+type Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ def _entry(path: Path) -> Entry:
         stat = path.stat()
         changed_s = stat.st_mtime
         return _read_entry(path, changed_s, stat.st_size, tuple(corrections_of(path).items()))
-    except (InputError, OSError):  # not remembered: a backup or virus scanner may hold it only for a moment
+    except InputError, OSError:  # not remembered: a backup or virus scanner may hold it only for a moment
         return Entry(path, datetime.fromtimestamp(changed_s).astimezone())
 
 

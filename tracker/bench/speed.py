@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Series = NDArray[np.float64]
+type Series = NDArray[np.float64]
 
 SPAN_S = 1  # long enough that the body's sway and the centroid's noise do not pass for travel
 

@@ -59,7 +59,7 @@ def measure_calibration(
     listener = stage.on_position
     try:
         calibration = trial.measure()
-    except (CalibrationError, InputError):
+    except CalibrationError, InputError:
         trial.go(Vector())
         raise
     finally:

@@ -33,12 +33,12 @@ class View:
             self._fine[y : y + height, x : x + width] = 0
         self.saw_rivals = False
 
-    def shift_px(self, later: "View") -> Vector | None:
+    def shift_px(self, later: View) -> Vector | None:
         """None where there is no single clear match."""
         rough_px = self._match(later)
         return rough_px and _refined(self._fine, later._fine, rough_px * 2) * self._shrink
 
-    def agreement(self, later: "View", shift_px: Vector) -> float:
+    def agreement(self, later: View, shift_px: Vector) -> float:
         """The textures' covariance at one shift, in grey levels squared. Far quicker than a search."""
         dx, dy = (round(px / self._shrink) for px in shift_px)
         height, width = self._fine.shape
@@ -58,7 +58,7 @@ class View:
         padded[:height, :width] = self._coarse / (self._coarse.std() + 1e-3)
         return cv2.dft(padded, nonzeroRows=height)
 
-    def _match(self, later: "View") -> Vector | None:
+    def _match(self, later: View) -> Vector | None:
         """Dust on the sensor matches itself in place, so shifts near zero are left out."""
         reach = _reach(self._coarse.shape)
         product = cv2.mulSpectrums(later._spectrum, self._spectrum, 0, conjB=True)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
-Show = Callable[[str, float, float | None], None]  # what is going on, how much is done, and of how much
+type Show = Callable[[str, float, float | None], None]  # what is going on, how much is done, and of how much
 
 
 @contextmanager
-def progress_bar() -> Iterator[tuple[Show, "Console"]]:
+def progress_bar() -> Iterator[tuple[Show, Console]]:
     """Lines printed to the console go above the bar."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn

@@ -77,7 +77,7 @@ def apply(
     _finish({name: f"{count:,}" for name, count in counts.items()}, written, done.fates)
 
 
-def _finish(facts: dict[str, str], written: str, fates: "Fates") -> None:
+def _finish(facts: dict[str, str], written: str, fates: Fates) -> None:
     for line in fates.lines():
         print(line, file=sys.stderr)
     print(*(f"{name:12}{fact}" for name, fact in facts.items()), written, sep="\n")

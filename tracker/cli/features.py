@@ -62,7 +62,7 @@ def features(
         raise InputError("There is no worm to measure. Name other files.")
 
 
-def _tell(batch: "Batch") -> None:
+def _tell(batch: Batch) -> None:
     for file, reason in batch.left_out.items():
         print(f"Left out {file}: {reason}.")
     for file in batch.without_worm:

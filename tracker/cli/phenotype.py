@@ -60,7 +60,7 @@ def phenotype(
     print(*_describe(results), f"The report is {out / 'report.html'}.", sep="\n")
 
 
-def _describe(results: "Results") -> list[str]:
+def _describe(results: Results) -> list[str]:
     sizes = {"Rows": results.row_names, "Features": results.features, "Strains": results.strains}
     facts = {name: f"{len(items):,}" for name, items in sizes.items()}
     if tested := results.validation:
@@ -77,12 +77,12 @@ def _describe(results: "Results") -> list[str]:
     return lines + [f"Note: {note}" for note in results.notes]
 
 
-def _accuracy(accuracy: "Accuracy") -> str:
+def _accuracy(accuracy: Accuracy) -> str:
     low, high = accuracy.interval
     return f"{accuracy.accuracy:.1%} (95% interval {low:.0%} to {high:.0%})"
 
 
-def _resemblance(one: "Resemblance") -> str:
+def _resemblance(one: Resemblance) -> str:
     best = one.matches[0]
     if one.verdict is None:
         return f"{one.name}: none of these strains; the nearest is {best.strain}."

@@ -43,7 +43,7 @@ def _checked_point(point_px: Point) -> Point:
         x, y = point_px
         if math.isfinite(x) and math.isfinite(y):
             return float(x), float(y)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"The point to start from is {point_px!r}. Give two numbers: x and y in pixels.")
 

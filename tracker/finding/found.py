@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Point = tuple[float, float]  # x, y; the middle of the top-left pixel is 0, 0
-Bytes = NDArray[np.uint8]
+type Point = tuple[float, float]  # x, y; the middle of the top-left pixel is 0, 0
+type Bytes = NDArray[np.uint8]
 
 
 class Box(NamedTuple):
@@ -19,7 +19,7 @@ class Box(NamedTuple):
     height: int
 
     @classmethod
-    def of_frame(cls, shape: tuple[int, ...]) -> "Box":
+    def of_frame(cls, shape: tuple[int, ...]) -> Box:
         return cls(0, 0, shape[1], shape[0])
 
     @property
@@ -30,11 +30,11 @@ class Box(NamedTuple):
     def middle_px(self) -> Point:
         return self.x + (self.width - 1) / 2, self.y + (self.height - 1) / 2
 
-    def grown(self, margin_px: float, shape: tuple[int, ...]) -> "Box":
+    def grown(self, margin_px: float, shape: tuple[int, ...]) -> Box:
         """With a margin all round, as far as a frame of this shape allows."""
         return self.grown_by(margin_px, margin_px, shape)
 
-    def grown_by(self, x_px: float, y_px: float, shape: tuple[int, ...]) -> "Box":
+    def grown_by(self, x_px: float, y_px: float, shape: tuple[int, ...]) -> Box:
         across, down = round(x_px), round(y_px)
         x, y, width, height = self
         left, top = max(x - across, 0), max(y - down, 0)
@@ -42,20 +42,20 @@ class Box(NamedTuple):
             left, top, min(x + width + across, shape[1]) - left, min(y + height + down, shape[0]) - top
         )
 
-    def rounded(self, step_x: int, step_y: int, shape: tuple[int, ...]) -> "Box":
+    def rounded(self, step_x: int, step_y: int, shape: tuple[int, ...]) -> Box:
         """Enlarged to sides that the steps divide, as far as a frame of this shape allows."""
         width = min(self.width + -self.width % step_x, shape[1])
         height = min(self.height + -self.height % step_y, shape[0])
         x = min(max(self.x - (width - self.width) // 2, 0), shape[1] - width)
         return Box(x, min(self.y, shape[0] - height), width, height)
 
-    def holds(self, inner: "Box", margin_px: float = 0) -> bool:
+    def holds(self, inner: Box, margin_px: float = 0) -> bool:
         return (
             margin_px <= inner.x - self.x <= self.width - inner.width - margin_px
             and margin_px <= inner.y - self.y <= self.height - inner.height - margin_px
         )
 
-    def joined(self, other: "Box") -> "Box":
+    def joined(self, other: Box) -> Box:
         """The smallest box that holds both."""
         left, top = min(self.x, other.x), min(self.y, other.y)
         right = max(self.x + self.width, other.x + other.width)

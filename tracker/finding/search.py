@@ -73,7 +73,7 @@ def _leads(view: View, least_score: float) -> Iterator[Sighting]:
         slender = judge.ramp(length_px / width_px, 2, 8) * judge.ramp(length_px / width_px, 90, 30)
         if width_px > 2 * view.width_px or (width_px < view.width_px / 1.8 and view.contrast.scale > 1):
             continue  # the next level up or down has it
-        if slender * judge.strength(view.contrast.pixels[piece.box.slices].max()) <= least_score:
+        if slender * judge.strength(int(view.contrast.pixels[piece.box.slices].max())) <= least_score:
             continue
         body = body_of(view, mask, piece)
         score = slender * judge.strength(body.contrast)

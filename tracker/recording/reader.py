@@ -35,7 +35,7 @@ from tracker.recording.schema import (
 )
 from tracker.recording.sealing import is_sealed
 
-_Table = Mapping[str, Any]  # columns by name, as arrays or HDF5 datasets
+type _Table = Mapping[str, Any]  # columns by name, as arrays or HDF5 datasets
 _COLUMNS = {column.name: column for column in FRAME_COLUMNS}
 _INDEX_ROWS, _READ_AHEAD_BYTES = 1024, 300_000  # what `crops` reads at once
 

@@ -40,7 +40,7 @@ def seal(file: io.FileIO, path: Path, log_bytes: int, disk: Disk) -> None:
         raise DiskError(f"{path} does not read back as it was written. Check the disk, or use another.")
     around = _Surroundings(log_bytes)
     _write_hdf5(around, contents)
-    disk.write(file, LOG_START + log_bytes, around.tail.getbuffer())
+    disk.write(file, LOG_START + log_bytes, around.tail.getvalue())
     disk.write(file, len(HDF5_SIGNATURE), bytes(around.head[len(HDF5_SIGNATURE) :]))
     disk.sync(file)
     # Last and alone: a file with the signature is whole.

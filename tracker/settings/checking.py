@@ -2,15 +2,13 @@
 
 import difflib
 from collections.abc import Mapping
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from drivers.errors import InputError
 from drivers.settings import Settings
-
-S = TypeVar("S", bound=Settings)
 
 OPTIONS = {
     "rate_hz": "--rate",
@@ -21,7 +19,7 @@ OPTIONS = {
 }
 
 
-def checked(model: type[S], values: Mapping[str, Any], source: str = "") -> S:
+def checked[S: Settings](model: type[S], values: Mapping[str, Any], source: str = "") -> S:
     """`source` names the file that the values came from; without one, they were options."""
     try:
         return model.model_validate(values)
@@ -32,7 +30,7 @@ def checked(model: type[S], values: Mapping[str, Any], source: str = "") -> S:
         raise InputError(f"{source}: {message}" if source else message) from None
 
 
-def changed(settings: S, **changes: Any) -> S:
+def changed[S: Settings](settings: S, **changes: Any) -> S:
     """A validated copy. None leaves a value as it is."""
     values = {key: getattr(settings, key) for key in settings.model_fields_set}
     return checked(type(settings), values | {key: new for key, new in changes.items() if new is not None})

@@ -20,8 +20,8 @@ SHORTEST_HOLD_S = 0.1  # reading the position back and getting a fresh frame tak
 SEEN_FOR_SURE_S = 1
 
 # Given a time, the start and end of the next exposure that will be saved and should not be blurred.
-NextExposure = Callable[[float], tuple[float, float] | None]
-Tell = Callable[[str, str, bool], None]  # kind, message, whether it is a fault
+type NextExposure = Callable[[float], tuple[float, float] | None]
+type Tell = Callable[[str, str, bool], None]  # kind, message, whether it is a fault
 
 
 class Step(NamedTuple):

@@ -210,7 +210,7 @@ class Pilot:
                 if not self._origin_holds:
                     self._stage.forget_origin()
                 self.is_connected = True
-            except (StageError, InputError):
+            except StageError, InputError:
                 self._clock.wait(self._quit, RECONNECT_S)
         if self._origin_holds and not self._stage.has_origin:
             self._origin_holds = False

@@ -101,6 +101,8 @@ def _images(path: Path, tiff: TiffFile, count: int) -> Iterator[Image]:
             return
         for page in _pages(tiff):
             check_size(path, page.imagewidth, page.imagelength)
+            if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
+                raise ValueError("its last frame is incomplete")  # tifffile would fill it up with black
             yield _grey(path, page, page.asarray())
             count -= 1
         if count > 0:

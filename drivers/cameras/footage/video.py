@@ -30,7 +30,7 @@ _OPTIONS = {
 def open_video(path: Path) -> Iterator[Reel]:
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", options=_OPTIONS, metadata_errors="replace")
+            container = av.open(file, "r", options=_OPTIONS)
         except (av.FFmpegError, OSError) as error:
             raise InputError(
                 f"{path} is not a video that can be read: it is damaged, cut short or of another kind. "
@@ -38,9 +38,9 @@ def open_video(path: Path) -> Iterator[Reel]:
             ) from error
         with container:
             stream = container.streams.best("video")
-            if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            if not isinstance(stream, av.VideoStream) or stream.cctx is None:
                 raise InputError(f"{path} holds no video that can be decoded. Convert it to AVI or MP4.")
-            check_size(path, stream.width, stream.height)
+            check_size(path, stream.cctx.width, stream.cctx.height)
             rate = None if container.format.name in _BARE_STREAMS else _rate_hz(container, stream)
             yield Reel(_pictures(path, container, stream, rate), rate, stream.frames or None)
 

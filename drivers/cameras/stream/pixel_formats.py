@@ -32,7 +32,7 @@ class PixelFormat:
     bit_packed: bool = False
 
     @classmethod
-    def parse(cls, name: str) -> "PixelFormat | None":
+    def parse(cls, name: str) -> PixelFormat | None:
         if match := _ONE_CHANNEL.fullmatch(name):
             return cls(name, match[1], int(match[2]), bool(match[3]))
         if match := _COLOUR.fullmatch(name.upper()):

@@ -1,15 +1,11 @@
 """Requests and reports on a chain of X-language indexers, each with a deadline."""
 
-from typing import TypeVar
-
 from drivers.clock import Clock
 from drivers.errors import StageError
 from drivers.stages.common.line_reader import LineReader
 from drivers.stages.common.port import BITS_PER_BYTE, Port
 from drivers.stages.settings import StageSettings
 from drivers.stages.smc1n.protocol import Query, command
-
-T = TypeVar("T")
 
 
 class NoReplyError(StageError):
@@ -53,7 +49,7 @@ class XLink:
             if line in awaited:
                 awaited.remove(line)
 
-    def ask(self, address: int, query: Query[T]) -> T:
+    def ask[T](self, address: int, query: Query[T]) -> T:
         """Skips echoes, noise and late reports of other kinds."""
         request = self.send(address, query.text)
         while (value := query.parse(self._next_line(request))) is None:
@@ -62,7 +58,7 @@ class XLink:
         self.heard_s = self._clock.now()
         return value
 
-    def ask_twice(self, address: int, query: Query[T]) -> T:
+    def ask_twice[T](self, address: int, query: Query[T]) -> T:
         """For a value that nothing else confirms: noise can turn one digit into another."""
         value = self.ask(address, query)
         if self.ask(address, query) != value:

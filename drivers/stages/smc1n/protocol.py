@@ -5,9 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import Flag
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
 def command(address: int, text: str) -> bytes:
@@ -16,7 +13,7 @@ def command(address: int, text: str) -> bytes:
 
 
 @dataclass(frozen=True)
-class Query(Generic[T]):
+class Query[T]:
     text: str
     pattern: re.Pattern[bytes]
     convert: Callable[[str], T]

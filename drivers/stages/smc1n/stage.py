@@ -24,7 +24,7 @@ WATCHED_S = 1.5 * POLL_S  # shorter moves are over before they could be asked ab
 TIMING_SLACK_S = 0.05
 EXCHANGE_BYTES = 28  # of asking both units for W3
 
-Steps = tuple[int, ...]
+type Steps = tuple[int, ...]
 
 
 class _StillMovingError(StageError):
@@ -137,7 +137,7 @@ class Smc1nStage(Stage):
             if self._clock.wait(cancel, POLL_S):
                 return False
             asked_s = self._clock.now()
-            lead_um = Vector(*map(self._read_lead_um, self._units, ramps))
+            lead_um = Vector(*map(self._read_lead_um, self._units, ramps, strict=False))
             # A busy computer may have sent a request late, but not later than its answer came.
             late_s = self._clock.now() - asked_s - EXCHANGE_BYTES * self._link.byte_s
             if abs(lead_um) > self._setup.speed_um_per_s * (TIMING_SLACK_S + max(late_s, 0)):

@@ -39,10 +39,10 @@ def write_video(path, images, codec="ffv1", pixel_format=None, rate=10, times_ms
     given = "rgb24" if images.ndim == 4 else "gray" if images.itemsize == 1 else "gray16le"
     with path.open("wb") as file, av.open(file, "w", options=options) as container:
         stream = container.add_stream(codec, rate=rate)
-        stream.height, stream.width = images.shape[1:3]
-        stream.pix_fmt = pixel_format or given
+        stream.cctx.height, stream.cctx.width = images.shape[1:3]
+        stream.cctx.pix_fmt = pixel_format or given
         if times_ms:
-            stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+            stream.time_base = stream.cctx.time_base = Fraction(1, 1000)
         if audio_s:
             audio = container.add_stream("aac", rate=8000, layout="mono")
             sound = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * audio_s), np.float32), "fltp", "mono")

@@ -31,7 +31,7 @@ def train_embedding(
     seed: int = 0,
     jobs: int | None = None,
     on_progress: OnProgress = lambda stage, done, total: None,
-) -> "Training":
+) -> Training:
     """A bad file is listed in the result, and the rest are used. `on_progress` may raise, to stop."""
     options = Options(Path(out), preset, epochs, time_step_s, seed)
     workers, fates = Workers(jobs, on_progress), Fates()
@@ -48,7 +48,7 @@ def apply_embedding(
     *,
     jobs: int | None = None,
     on_progress: OnProgress = lambda stage, done, total: None,
-) -> "Applied":
+) -> Applied:
     """A bad file is listed in the result, and the rest are still done. All outputs appear, or none."""
     with _importing_extra():
         from tracker.analysis.embedding.networks.model_file import read_model

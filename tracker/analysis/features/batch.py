@@ -127,7 +127,7 @@ def _by_key(files: list[Path], options: Options, batch: Batch) -> dict[str, Path
 
 def _results(
     todo: dict[str, Path], options: Options, drafts: Path | None, jobs: int | None, scheduler: str | None
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     if scheduler is None and (jobs is None or jobs > 0):
         worthwhile = sum(file.stat().st_size for file in todo.values()) // BYTES_PER_WORKER
         jobs = max(min(jobs or min(joblib.cpu_count(), worthwhile), len(todo)), 1)

@@ -29,7 +29,7 @@ class Options:
     eigenworms: Reals | None = None
 
     @classmethod
-    def checked(cls, um_per_px: float | None, mask: str, eigenworms: str | Path | None) -> "Options":
+    def checked(cls, um_per_px: float | None, mask: str, eigenworms: str | Path | None) -> Options:
         check_scale(um_per_px)
         if mask not in MASKS:
             raise InputError(f"The mask must be {' or '.join(MASKS)}, not {mask!r}.")
@@ -40,7 +40,7 @@ class Seen(NamedTuple):
     track: Track
     quality: Quality
 
-    def without_places(self) -> "Seen":
+    def without_places(self) -> Seen:
         return Seen(without_places(self.track), self.quality | {"place_share": 0})
 
 

@@ -16,7 +16,7 @@ SAMPLED_CROPS = 50
 SAMPLED_SIDE_PX = 128
 JITTER_TICKS = 0.1  # of the times in footage
 
-Indices = NDArray[np.int64]
+type Indices = NDArray[np.int64]
 
 
 class Beat(NamedTuple):

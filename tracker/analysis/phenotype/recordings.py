@@ -45,7 +45,7 @@ def measure(
     return notes
 
 
-def reasons_left_out(batch: "Batch") -> dict[Path, str]:
+def reasons_left_out(batch: Batch) -> dict[Path, str]:
     return (
         {file: failure.message.replace(f"{file} ", "This file ", 1) for file, failure in batch.failed.items()}
         | dict.fromkeys(batch.without_worm, "No worm was found in it.")
@@ -53,7 +53,7 @@ def reasons_left_out(batch: "Batch") -> dict[Path, str]:
     )
 
 
-def notes_on(batch: "Batch", left_out: dict[Path, str]) -> list[str]:
+def notes_on(batch: Batch, left_out: dict[Path, str]) -> list[str]:
     """One for each reason, with the files that it applies to."""
     doubts = {
         "A stage seems to have followed the worm in {}, so speeds on the plate are missing.": batch.followed,

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.intp]
 
 NO_STRAIN = -1
 

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
-Outcome = TypeVar("Outcome")
-OnProgress = Callable[[str, float], None]  # what is being done, and the share of all the work that is done
+type OnProgress = Callable[
+    [str, float], None
+]  # the step, and the share of all work that is done
 
 
 def quietly(step: str, share: float) -> None:
@@ -31,7 +32,7 @@ class Step:
         """For the steps within this one."""
         self.on_progress(text, self.start + share * (self.end - self.start))
 
-    def run(self, tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
+    def run[Outcome](self, tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
         """In order. Each task brings its own seed, so the outcomes do not depend on where it runs."""
         self.tell()
         outcomes = []
@@ -43,12 +44,12 @@ class Step:
         return outcomes
 
 
-def in_turn(tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
+def in_turn[Outcome](tasks: Sequence[Callable[[], Outcome]]) -> list[Outcome]:
     """For work that is already inside a task."""
     return [task() for task in tasks]
 
 
-def on_one_thread(task: Callable[[], Outcome]) -> Outcome:
+def on_one_thread[Outcome](task: Callable[[], Outcome]) -> Outcome:
     """Linear algebra rounds differently on different numbers of threads."""
     with _thread_pools().limit(limits=1):
         return task()

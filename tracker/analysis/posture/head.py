@@ -74,7 +74,8 @@ def _lopsidedness(values: Reals, rows: Rows) -> Reals:
 
 
 def _means(looks: Reals, runs: Rows) -> Reals:
-    return np.stack([np.bincount(runs, column) for column in looks.T], axis=1) / np.bincount(runs)[:, None]
+    counts = np.bincount(runs)
+    return np.stack([np.bincount(runs, column) / counts for column in looks.T], axis=1)
 
 
 def _usual_look(looks: Reals) -> Reals:

@@ -12,7 +12,7 @@ from tracker.analysis.posture.postures import Postures
 from tracker.analysis.posture.usual import Usual, cut_short, folded, usual_of
 from tracker.analysis.track import Flags
 
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 
 TRACING_SHARE = 0.8  # of the work
 REPORT_FRAMES = 50

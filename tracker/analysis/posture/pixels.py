@@ -8,7 +8,7 @@ from tracker.analysis.posture.curves import size
 from tracker.analysis.track import Points
 from tracker.finding.found import Bytes
 
-Whole = NDArray[np.int32]
+type Whole = NDArray[np.int32]
 
 EDGE_SHARE = 0.45  # of the contrast just inside it, at the outline
 OFF_CENTRE = 0.15  # of the mask's longer side; a piece this far from where the worm should be counts half

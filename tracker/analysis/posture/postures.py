@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tracker.analysis.track import POINTS, Flags, Points, Reals
 
-Rows = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 
 
 class Trace(NamedTuple):
@@ -33,7 +33,7 @@ class Postures:
     head_is_known: Flags
 
     @classmethod
-    def unknown(cls, frames: int) -> "Postures":
+    def unknown(cls, frames: int) -> Postures:
         nowhere = complex(np.nan, np.nan)
         return cls(
             midline_px=np.full((frames, POINTS), nowhere),
@@ -56,7 +56,7 @@ class Postures:
     def has_midline_at(self, row: int) -> bool:
         return bool(np.isfinite(self.midline_px[row, 0]))
 
-    def rows(self, chosen: range) -> "Postures":
+    def rows(self, chosen: range) -> Postures:
         return Postures(*(getattr(self, field.name)[np.asarray(chosen, int)] for field in fields(self)))
 
     def put(self, row: int, trace: Trace) -> None:

@@ -18,7 +18,7 @@ MOST_DECIMALS = 3  # of an id such as 2.07
 FEWEST_ROWS, FEWEST_IN_A_LABEL, FEWEST_TO_COUNT_FROM_ANYWHERE = 8, 3, 5
 FEWEST_TO_RISE_IN_STEPS = 16  # as the numbers of plates do
 
-Labels = NDArray[np.intp]
+type Labels = NDArray[np.intp]
 
 
 def why_not_measured(cells: Sequence[str], values: Reals, labels: Labels) -> str | None:
@@ -60,7 +60,7 @@ def _count_rows(numbers: Reals, parts: list[Reals]) -> bool:
 
     def counts(part: Reals) -> bool:
         """In any order, and with a few rows deleted since."""
-        return _are_distinct(part) and part.max() < part.min() + step * (len(part) + len(part) // 6 - 0.5)
+        return _are_distinct(part) and float(np.ptp(part)) < step * (len(part) + len(part) // 6 - 0.5)
 
     is_from_the_start = all(part.min() <= step for part in parts)
     fewest = FEWEST_IN_A_LABEL if is_from_the_start else FEWEST_TO_COUNT_FROM_ANYWHERE

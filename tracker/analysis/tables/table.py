@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracker.analysis.track import Reals
 
-Texts = NDArray[np.str_]
+type Texts = NDArray[np.str_]
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import wait
-from typing import Any, TypeVar
+from typing import Any
 
 from drivers.errors import WormtrackError
 
-T = TypeVar("T")
-Progress = Callable[[float], object]
+type Progress = Callable[[float], object]
 
 PROGRESS_EVERY_S = 0.05
 _SPAWNING = multiprocessing.get_context("spawn")  # a fork would copy the locks of the window's threads
@@ -30,7 +29,7 @@ class Worker:
         self._process = _SPAWNING.Process(target=_serve, args=(self._far_end,), daemon=True)
         self._changing = threading.Lock()
 
-    def call(self, function: Callable[..., T], on_progress: Progress | None = None) -> T:
+    def call[T](self, function: Callable[..., T], on_progress: Progress | None = None) -> T:
         """The function must pickle. An error raised by `on_progress` lets it tidy up, and is then raised."""
         cancelling: Exception | None = None
         try:
@@ -87,7 +86,7 @@ def _serve(pipe: Any) -> None:
         try:
             pipe.send(("progress", share))
             go_on = pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             go_on = False
         if not go_on:
             raise _CancelledError

@@ -34,10 +34,8 @@ def seen(monkeypatch):
             "touches_other": in_contact,
         }
         summary = SimpleNamespace(frames=len(TIME_S), found=len(TIME_S), complete=True, dropped=0)
-        metadata = {"rig": {"camera": camera}}
-        return worm_of(
-            SimpleNamespace(column=columns.get, events=(), metadata=metadata, summary=lambda: summary)
-        )
+        facts = {"events": (), "metadata": {}, "is_footage": camera is None}
+        return worm_of(SimpleNamespace(column=columns.get, summary=lambda: summary, **facts))
 
     return seen
 

@@ -202,7 +202,7 @@ def test_tiff_keeps_every_pixel_and_the_timing(troubled, tmp_path, monkeypatch, 
 def decoded(path):
     with av.open(path) as video:
         stream = video.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.cctx.name, stream.cctx.pix_fmt) == ("h264", "yuv420p")
         return [frame.to_ndarray(format="rgb24") for frame in video.decode(stream)], video.duration / 1e6
 
 

@@ -16,8 +16,8 @@ GREY = 127
 BODY_CONTRAST = 64  # the body's median is this much darker than the grey
 QUICK_PNG = cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE  # and smaller, with so few greys
 
-Picture = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
+type Picture = NDArray[np.uint8]
+type Mask = NDArray[np.bool_]
 
 
 def body_length_px(masks: Iterable[Mask]) -> float:

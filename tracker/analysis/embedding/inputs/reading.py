@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from tracker.recording.reader import open_recording
 PIECE_FRAMES = 1200
 LENGTH_SAMPLES = 40
 
-Used = TypeVar("Used")
-
 
 class Wanted(NamedTuple):
     survey: Survey
@@ -31,13 +29,13 @@ class Wanted(NamedTuple):
     pictured: frozenset[int] = frozenset()  # those that need a thumbnail
 
 
-class Read(NamedTuple, Generic[Used]):
+class Read[Used](NamedTuple):
     pieces: list[Used]  # what was made of each piece's pictures
     angle_rad: Reals
     thumbnails: dict[int, bytes]  # by frame
 
 
-def read_pictures(
+def read_pictures[Used](
     wanted: list[Wanted], size_px: tuple[int, int], use: Callable[[Picture], Used], workers: Workers
 ) -> Iterator[Read[Used] | WormtrackError]:
     """One result for each recording. `use` is given each piece's pictures, which are then let go."""

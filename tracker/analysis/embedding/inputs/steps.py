@@ -15,8 +15,8 @@ SHORTEST_STEP_S, LONGEST_STEP_S = 0.01, 1000
 NEAR, GAP = 0.1, 1.45
 SEQUENCES_AT_ONCE = 256
 
-Rows = NDArray[np.int64]
-Vectors = NDArray[np.float32]
+type Rows = NDArray[np.int64]
+type Vectors = NDArray[np.float32]
 
 
 class Steps(NamedTuple):
@@ -34,12 +34,12 @@ class Steps(NamedTuple):
         steps = self.windows(overlap=False)[:, None] + np.arange(WINDOW)
         return np.asarray(self.position[steps].round(), np.int64)
 
-    def among(self, frames: Rows) -> "Steps":
+    def among(self, frames: Rows) -> Steps:
         """The same steps, for arrays that have rows for only these frames."""
         whole = np.floor(self.position)
         return Steps(np.searchsorted(frames, whole) + (self.position - whole), self.run)
 
-    def only(self, is_kept: Flags) -> "Steps":
+    def only(self, is_kept: Flags) -> Steps:
         return Steps(self.position[is_kept], (self.run + np.cumsum(~is_kept))[is_kept])
 
     def windows(self, overlap: bool) -> Rows:

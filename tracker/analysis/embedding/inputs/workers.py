@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TypeVar
 
 import joblib
 
@@ -13,8 +12,9 @@ from tracker.analysis.spreading import spreading
 FRAMES_PER_WORKER = 3000  # fewer are done before a new process has started
 TASKS_PER_WORKER = 4  # at a time, so that results cannot pile up in memory
 
-Result = TypeVar("Result")
-OnProgress = Callable[[str, int, int], object]  # what is being done, how much of it is done, and the total
+type OnProgress = Callable[
+    [str, int, int], object
+]  # the step, how much of it is done, and its total
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Workers:
         with spreading(self.jobs):
             pass  # it refuses a wrong number
 
-    def results(
+    def results[Result](
         self, stage: str, tasks: Sequence[Callable[[], Result]], frames: Sequence[int]
     ) -> Iterator[Result | WormtrackError]:
         """Each task's result, or what was wrong with its file. `frames` is how many each task reads."""
@@ -42,7 +42,7 @@ class Workers:
             yield from results
 
 
-def _caught(task: Callable[[], Result]) -> Result | WormtrackError:
+def _caught[Result](task: Callable[[], Result]) -> Result | WormtrackError:
     try:
         return task()
     except WormtrackError as error:

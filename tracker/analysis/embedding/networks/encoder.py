@@ -101,5 +101,5 @@ def _fastest(pair: nn.Module, maps: Tensor) -> nn.Module:
 def _fused(pair: nn.Module) -> nn.Conv2d:
     """A convolution and its batch norm as one layer."""
     convolution = fuse_conv_bn_eval(*cast(tuple[nn.Conv2d, nn.BatchNorm2d], pair))
-    convolution.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    convolution.to(memory_format=torch.channels_last)
     return convolution

@@ -16,7 +16,7 @@ from tracker.recording.files import open_to_read
 VERSION = 1
 DRAFT = "draft"
 
-Tensors = dict[str, NDArray[Any]]  # each is C-contiguous
+type Tensors = dict[str, NDArray[Any]]  # each is C-contiguous
 
 
 def write_tensors(path: Path, kind: str, tensors: Tensors, facts: dict[str, Any]) -> None:

@@ -63,7 +63,7 @@ OBJECTIVES = {"published": Published, "brief": Brief}
 def _sketches(pictures: Tensor) -> Tensor:
     """Each blurred worm laid over its three mirror images; a quarter of that, standardised."""
     ink = functional.avg_pool2d(functional.adaptive_avg_pool2d(-pictures, SKETCH_PX), 3, 1, 1)
-    ink = functional.normalize(ink, dim=(2, 3)).clamp(min=0).sqrt()  # type: ignore[arg-type]
+    ink = functional.normalize(ink, dim=(2, 3)).clamp(min=0).sqrt()
     for axis in (2, 3):
         near, far = ink.chunk(2, axis)
         ink = near + far.flip(axis)

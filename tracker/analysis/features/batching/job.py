@@ -12,7 +12,7 @@ from tracker.analysis.sources import is_other_hdf5
 from tracker.analysis.tables.columns import QUALITY_PREFIX
 from tracker.recording.errors import not_a_recording
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 class Failure(NamedTuple):

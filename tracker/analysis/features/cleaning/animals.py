@@ -23,7 +23,7 @@ class Glimpse(NamedTuple):
     place_um: complex  # NaN if it is unknown
     lengths_um: Reals  # those seen nearest to that time, if any
 
-    def may_lead_to(self, later: "Glimpse", size_um: float) -> bool:
+    def may_lead_to(self, later: Glimpse, size_um: float) -> bool:
         reach_um = size_um * (NEAR_LENGTHS + UNSEEN_LENGTHS_PER_S * (later.time_s - self.time_s))
         if abs(later.place_um - self.place_um) > reach_um:
             return False

@@ -4,7 +4,7 @@ import numpy as np
 
 from tracker.analysis.track import Track
 
-Quality = dict[str, float]  # what is unknown may be absent
+type Quality = dict[str, float]  # what is unknown may be absent
 QUALITY = (
     *("frames", "duration_s", "rate_hz", "found_share", "place_share", "midline_share", "head_share"),
     *(

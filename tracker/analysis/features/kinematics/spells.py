@@ -54,7 +54,7 @@ class Spells:
 
     def per_min(self, least_s: float = 0) -> float:
         """Of those seen to begin."""
-        return 60 * self._per_watched_s((self._start_is_seen & self.lasts(least_s)).sum())
+        return 60 * self._per_watched_s(int(np.sum(self._start_is_seen & self.lasts(least_s))))
 
     def per_min_in_windows(self, window_s: float) -> Reals:
         """In a window that begins at each sample; NaN where too little of it was watched."""

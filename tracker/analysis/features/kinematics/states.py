@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tracker.analysis.features.kinematics.spells import Spells
 from tracker.analysis.track import Flags, Reals
 
-States = NDArray[np.int8]
+type States = NDArray[np.int8]
 
 SLOWEST_LENGTHS_PER_S = 0.02
 SHORTEST_MOVE_LENGTHS = 0.03

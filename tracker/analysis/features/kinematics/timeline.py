@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tracker.analysis.track import Flags, Points, Reals
 
-Indices = NDArray[np.intp]
+type Indices = NDArray[np.intp]
 
 STEP_S = 0.5  # features look at a worm this often, whatever the frame rate
 LONGEST_BRIDGE_S = 2.0

@@ -28,7 +28,7 @@ POSTURE_FRAMES = 1200  # measured at a time
 # Slower presets take thrice as long to save a tenth of the size. The colours are those OpenCV converts to.
 _ENCODING = {"crf": "23", "preset": "ultrafast", "colorspace": "smpte170m", "color_range": "tv"}
 
-_DrawMidline = Callable[[Image, int, complex], None]
+type _DrawMidline = Callable[[Image, int, complex], None]
 
 
 def write(request: Request) -> Exported:
@@ -54,7 +54,8 @@ def write(request: Request) -> Exported:
 def _encode(url: str, pictures: Iterator[Image], rate_hz: Fraction) -> None:
     with av.open(url, "w", "mp4", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", rate_hz, _ENCODING)
-        stream.width, stream.height, stream.pix_fmt = SIDE_PX, SIDE_PX + CAPTION_PX, "yuv420p"
+        encoder = stream.cctx
+        encoder.width, encoder.height, encoder.pix_fmt = SIDE_PX, SIDE_PX + CAPTION_PX, "yuv420p"
         for number, picture in enumerate(pictures):
             planes = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), np.uint8)
             frame = av.VideoFrame.from_numpy_buffer(planes, "yuv420p")

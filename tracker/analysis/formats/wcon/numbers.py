@@ -19,7 +19,7 @@ UNKNOWN = complex(np.nan, np.nan)
 _HEADS = {"l": 1, "left": 1, "r": -1, "right": -1, "?": 0, "none": 0}
 _SIDES = {"cw": 1, "ccw": -1, "?": 0, "none": 0}
 
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 
 class Scales:

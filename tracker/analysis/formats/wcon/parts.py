@@ -17,7 +17,7 @@ MAX_BYTES = 1_000_000_000  # of JSON, unzipped, in all parts together
 MAX_LISTS = 30_000_000  # and objects, in one part: an empty one takes thirty times its text in memory
 MAX_PARTS = 10_000
 
-Part = dict[str, Any]
+type Part = dict[str, Any]
 
 
 class DefectError(Exception):
@@ -41,7 +41,7 @@ def files_of(path: Path) -> list[Path]:
         with open_to_read(path) as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
             has_links = text.find(b'"files"') >= 0  # far quicker than parsing it
         return [path.with_name(name) for name, _ in _linked_parts(path)] if has_links else [path]
-    except (DefectError, InputError, OSError, ValueError):
+    except DefectError, InputError, OSError, ValueError:
         return [path]
 
 
@@ -64,7 +64,7 @@ def _linked_parts(path: Path) -> Iterator[tuple[str, Part]]:
 def _is_beside(path: Path, name: str) -> bool:
     try:
         return path.with_name(name).is_file()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -15,7 +15,7 @@ _PAIRS = ("x", "y"), ("px", "py"), ("ox", "oy"), ("cx", "cy")
 _SHAPES = ("x", "y", "px", "py")
 _STEPS = np.array([-1, 1, -1j, 1j])
 
-Columns = dict[str, list[Any]]
+type Columns = dict[str, list[Any]]
 
 
 def columns_by_worm(listed_records: list[Any]) -> dict[str, Columns]:

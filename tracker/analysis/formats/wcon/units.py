@@ -55,7 +55,7 @@ def parse_unit(text: str) -> Unit:
         unit = _simple_unit(name)
         try:
             size = total.size * float(unit.size) ** power
-        except (OverflowError, ZeroDivisionError):
+        except OverflowError, ZeroDivisionError:
             size = math.inf
         total = Unit(size, *(ours + its * power for ours, its in zip(total[1:], unit[1:], strict=True)))
     if not 1e-30 < total.size < 1e30:

@@ -72,5 +72,5 @@ def _partition(k: int, clusters: Ints, scores: Floats, strains: Ints) -> Partiti
     clusters = np.lexsort((firsts, -sizes)).argsort()[clusters]
     centres = np.pad(means_of(scores, clusters), ((0, k - len(sizes)), (0, 0)), constant_values=np.nan)
     known = strains != NO_STRAIN
-    by_strain = tally(strains[known], clusters[known], (strains.max() + 1, k)) if known.any() else None
+    by_strain = tally(strains[known], clusters[known], (int(strains.max()) + 1, k)) if known.any() else None
     return Partition(k, clusters, centres, by_strain)

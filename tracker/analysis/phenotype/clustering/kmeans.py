@@ -14,8 +14,8 @@ from tracker.analysis.phenotype.results import Floats, Ints
 MOST_STEPS = 300
 LANES = 32  # rows are padded to a multiple of this, so that the vectorised loops have no slow tail
 
-Singles = NDArray[np.float32]
-Labels = NDArray[np.int32]
+type Singles = NDArray[np.float32]
+type Labels = NDArray[np.int32]
 
 
 def best_clustering(values: Floats, k: int, starts: int, rng: np.random.Generator) -> tuple[float, Ints]:

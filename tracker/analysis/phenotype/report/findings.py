@@ -14,7 +14,7 @@ def mistaken_for(confusion: Floats) -> tuple[Ints, Floats]:
 def differences(effects: Effects, strain: int) -> Ints:
     """The features that count as different from the control, largest effect first."""
     found = np.flatnonzero(effects.q[strain] <= effects.false_discovery_rate)
-    return found[np.argsort(-np.abs(effects.hedges_g[strain, found]), kind="stable")]
+    return found.take(np.argsort(-np.abs(effects.hedges_g[strain, found]), kind="stable"))
 
 
 def compared_strains(effects: Effects) -> list[int]:

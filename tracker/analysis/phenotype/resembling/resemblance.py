@@ -103,7 +103,7 @@ def _matches(
     for row in zip(
         *(part.tolist() for part in (names[best], probabilities, distances, typicalities)), strict=True
     ):
-        yield tuple(map(Match, *row))
+        yield tuple(map(Match, *row, strict=False))
 
 
 def _resemblance(table: Table, row: int, matches: tuple[Match, ...]) -> Resemblance:

@@ -8,7 +8,7 @@ from tracker.analysis.posture.curves import size, squared
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import Points, Reals
 
-Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; negative outside
+type Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; negative outside
 
 NODES = 25
 NEIGHBOURS = 3  # before a node, which overlap it even in a straight body

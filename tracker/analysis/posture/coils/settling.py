@@ -11,7 +11,7 @@ from tracker.analysis.posture.curves import heading_at, length_of, resampled, si
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import POINTS, Points, Reals
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 ROUNDS, SETTLED_PX = 6, 0.3  # it stops sooner once a round moves no point further than this
 INERTIA = 0.2  # against the pull of one point of the outline

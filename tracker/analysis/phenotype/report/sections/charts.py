@@ -9,7 +9,7 @@ from tracker.analysis.pages.parts import COLOURS, GREY, Chart
 from tracker.analysis.phenotype.report.words import percent, row_name, shortened, strain_names
 from tracker.analysis.phenotype.results import Floats, Ints, Results
 
-Figure = dict[str, Any]
+type Figure = dict[str, Any]
 
 HOVER = "%{text}<extra></extra>"
 MOST_NUMBERED = 12  # rows or columns of a matrix that shows its numbers
