@@ -47,8 +47,13 @@ class Locator:
         reported = (shot for shot in reversed(shots) if not self.is_waiting_for(shot))
         return next(map(self.locate, reported), Location()).worm_um
 
-    def doubted_since_s(self, now_s: float, *, is_last_chance: bool) -> float:
-        """Doubts that fall short of a verdict count only when there is no time left to settle them."""
-        if self._judge and (self._judge.verdict or is_last_chance):
-            return self._judge.doubted_since_s(now_s)
-        return math.inf
+    @property
+    def wrong_since_s(self) -> float:
+        return self._judge.wrong_since_s if self._judge else math.inf
+
+    def doubted_since_s(self, last: Shot) -> float:
+        """At a recording's end, when moves that nothing has confirmed count as wrong."""
+        if self._judge is None or self._path is None:
+            return math.inf
+        place = self._path.during(last.time_s, last.exposure_s)
+        return self._judge.see_last(last.time_s, place, last.frame.image, last.found)

@@ -56,6 +56,7 @@ class Take:
         self._refused = self._refused_camera_lost = 0  # since the last frame that the saver took
         self._next_full_frame_s = 0.0
         self._withdrawn_s = math.inf
+        self._last_placed: Shot | None = None  # the newest sharp frame with the worm's place
         self._was_overdue = self._disk_is_slow = False
         self._error: Exception | None = None
 
@@ -101,7 +102,7 @@ class Take:
 
     def save_ready(self, now_s: float) -> None:
         self._watch_disk(now_s)
-        self._watch_positions(now_s)
+        self._withdraw_positions(self._locator.wrong_since_s)
         while self._waiting:
             shot = self._waiting[0].shot
             is_overdue = self._locator.is_waiting_for(shot)
@@ -114,6 +115,8 @@ class Take:
             self._was_overdue = is_overdue
             self._save(self._waiting.popleft())
         if self.ending:
+            if self._last_placed:
+                self._withdraw_positions(self._locator.doubted_since_s(self._last_placed))
             self.ended.set()
             self._publish(self.ending)
 
@@ -131,8 +134,7 @@ class Take:
             self.tell(now_s, "slow disk", message, True)
         self._disk_is_slow = delay_s > (0 if self._disk_is_slow else SLOW_DISK_S)
 
-    def _watch_positions(self, now_s: float) -> None:
-        since_s = self._locator.doubted_since_s(now_s, is_last_chance=self.ending is not None)
+    def _withdraw_positions(self, since_s: float) -> None:
         if since_s < self._withdrawn_s:
             self._withdrawn_s = since_s
             message = "Later moves are in doubt, so the worm's place on the plate is empty."
@@ -142,6 +144,8 @@ class Take:
         shot, crop, row = waiting.shot, waiting.shot.crop, self._row(waiting)
         full_frame = shot.frame.image if row.time_s >= self._next_full_frame_s else None
         self._dropped += waiting.missed_before
+        if math.isfinite(row.x_um) and not row.blurred:
+            self._last_placed = shot
         if not self._saver.add_frame(row, crop, full_frame):
             if not self._refused and not self.has_failed:
                 message = "The disk cannot keep up, so frames are being dropped."

@@ -59,7 +59,8 @@ class Follower:
         while self._sightings and judge.may_steer:
             if is_gliding and self._sightings[0].time_s + self._exposure_s / 2 > self._path.known_until_s:
                 break
-            self._take_in(self._sightings.popleft(), is_gliding)
+            with judge.lock:
+                self._take_in(self._sightings.popleft(), is_gliding)
         if not judge.may_steer:
             return Step()
         if retreat_um := judge.leap.retreat_um:
@@ -81,7 +82,8 @@ class Follower:
     def start_afresh(self) -> None:
         """For another worm, or another plate."""
         self.pause()
-        self.judge.start_afresh()
+        with self.judge.lock:
+            self.judge.start_afresh()
         self.navigator.start_afresh()
 
     def _take_in(self, sighting: Sighting, is_gliding: bool) -> None:

@@ -74,6 +74,16 @@ def test_a_stall_is_seen_in_the_picture_and_costs_the_origin(record):
         assert not stage.has_origin
 
 
+@pytest.mark.parametrize(
+    ("controller", "fps", "seed", "stall_s"), [("grbl", 30, 1, 6), ("smc1n", 2, 1, 6), ("smc1n", 2, 2, 5)]
+)
+def test_a_stall_in_the_last_moments_leaves_no_wrong_place(tmp_path, controller, fps, seed, stall_s):
+    rig = simulated_rig(fps, seed=seed, controller=controller, faults=[f"stall@{stall_s}+99"])
+    run = simulate(tmp_path / "a.h5", rig, 7)
+    assert np.isfinite(run["x_um"][:6]).all()
+    assert np.nanmax(run.errors_um) < 8
+
+
 @only_on("smc1n")
 def test_a_limit_switch_is_hit_once_per_direction(record):
     run = record("limit-switch@1+99", duration_s=5)

@@ -1,6 +1,7 @@
 """Weighs the three checks into one verdict, and says since when positions are wrong."""
 
 import math
+import threading
 
 from drivers.camera import CameraInfo, Image
 from tracker.finding.found import Found
@@ -22,6 +23,7 @@ class Judge:
         self.plate = PlateCheck(calibration, field_um)
         self._crawl = CrawlCheck(calibration.um_per_px, camera.frame_rate_hz)
         self._tell = tell
+        self.lock = threading.Lock()  # the pilot holds it while it shows frames; the last comes from the loop
         self._wrong_since_s = math.inf
         self._plate_has_slipped = False  # the crawl may tell of the same slip first
 
@@ -37,11 +39,10 @@ class Judge:
     def has_lost_steps(self) -> bool:
         return self.verdict in (Verdict.STALLED, Verdict.SLIPPED)
 
-    def doubted_since_s(self, now_s: float) -> float:
-        """From when the worm's place may be wrong. Trouble is always noticed later than it begins."""
-        if self.verdict:
-            return self._wrong_since_s
-        return self._lately_right_s(now_s) if self.has_doubts else math.inf
+    @property
+    def wrong_since_s(self) -> float:
+        """From when the worm's place is wrong. Trouble is always noticed later than it begins."""
+        return self._wrong_since_s if self.verdict else math.inf
 
     def start_afresh(self) -> None:
         """For another worm, or another plate."""
@@ -71,6 +72,18 @@ class Judge:
             self._crawl.acquit()
         elif verdict := self._crawl.judge():
             self._accept(verdict, self._crawl.right_until_s)
+
+    def see_last(self, time_s: float, place: Place | None, image: Image, worm: Found | None) -> float:
+        """From when the worm's place may be wrong, now that no later frame will settle a doubt."""
+        with self.lock:
+            plate = self.plate
+            if not self.verdict and not plate.is_clear:
+                self._accept(self._crawl.judge(), self._crawl.right_until_s)
+            if self.verdict:
+                return self._wrong_since_s
+            if self.has_doubts or (place and plate.disputes(time_s, place.table_um, image, worm)):
+                return self._lately_right_s(time_s)
+            return math.inf
 
     def _lately_right_s(self, now_s: float) -> float:
         """Blank agar confirms no move, and one doubt must not cost the whole recording."""

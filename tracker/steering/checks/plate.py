@@ -16,6 +16,7 @@ DOUBT_S = 10
 TOLERANCE = 0.04
 CLEAR_CORRELATION = 0.3  # one wave of the worm's track matches the next by up to a quarter
 BLANK_S = 20
+RECENT_LOOKS = 8
 FAINT_MISSES = 4  # in a row and alike, which chance does not give
 # As shares of the field of view's shorter side.
 SHORTEST, LONGEST = 0.15, 0.65  # the moves that are judged
@@ -49,6 +50,7 @@ class PlateCheck:
         self._miss: _Miss | None = None
         self._faint_gains: deque[complex] = deque(maxlen=FAINT_MISSES)
         self._measure_s = self._unclear_s = -math.inf
+        self._were_clear: deque[bool] = deque(maxlen=RECENT_LOOKS)
         self.is_clear = False  # the last two looks matched beyond doubt
         # How strongly the last two looks agreed at the true shift, and in place, as dust on the sensor does.
         self._plate_agreement = self._sensor_agreement = math.inf
@@ -73,7 +75,7 @@ class PlateCheck:
         return not self._earlier or abs(table_um - self._earlier.table_um) >= SHORTEST * self._field_um
 
     def see(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> Verdict | None:
-        view = View(image, worm.box if worm else None, WORKING_SIDE_PX // 2)
+        view = _view_of(image, worm)
         earlier, self._earlier = self._earlier, _Look(view, table_um, view.agreement(view, Vector()) ** 0.5)
         self.is_clear = False
         if earlier is None:
@@ -81,20 +83,35 @@ class PlateCheck:
         move_um = table_um - earlier.table_um
         clear = CLEAR_CORRELATION * earlier.contrast * self._earlier.contrast
         verdict = self._compare(time_s, earlier.view, view, move_um, clear)
+        self._were_clear.append(self.is_clear)
         if not self.is_clear and abs(move_um) <= REACH * self._field_um:
             self._unclear_s = time_s
         return verdict
+
+    def disputes(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> bool:
+        """Whether a plate that was clear fails to confirm the moves up to this frame, however short."""
+        if self._earlier is None or time_s <= self.glanced_right_s:
+            return False
+        if not self.is_clear:
+            # A stall, too, can make a look unclear. Faint texture comes and goes by itself.
+            return 0 < sum(self._were_clear) == len(self._were_clear) - 1
+        as_expected = self._as_expected(
+            self._earlier.view, _view_of(image, worm), table_um - self._earlier.table_um
+        )
+        return as_expected <= self._plate_agreement / 2
+
+    def _as_expected(self, earlier: View, later: View, move_um: Vector) -> float:
+        is_near = abs(move_um) <= LONGEST * self._field_um
+        return earlier.agreement(later, self._calibration.to_px(move_um * -1)) if is_near else 0
 
     def _compare(
         self, time_s: float, earlier: View, later: View, move_um: Vector, clear: float
     ) -> Verdict | None:
         """An agreement below `clear` can confirm a move, but does not fault one by itself."""
-        is_near = abs(move_um) <= LONGEST * self._field_um
-        in_place = earlier.agreement(later, Vector())
-        as_expected = earlier.agreement(later, self._calibration.to_px(move_um * -1)) if is_near else 0
+        in_place, as_expected = earlier.agreement(later, Vector()), self._as_expected(earlier, later, move_um)
         if in_place > max(3 * max(as_expected, self._sensor_agreement) + self._plate_agreement / 2, clear):
             return Verdict.STALLED
-        if not is_near:
+        if abs(move_um) > LONGEST * self._field_um:
             return None
         if as_expected > self._plate_agreement / 2 and time_s < self._measure_s and not self._miss:
             self.glanced_right_s, self.is_clear = time_s, as_expected > clear
@@ -137,3 +154,7 @@ class PlateCheck:
             self._miss = now._replace(error_um=max(now.error_um, before.error_um))
             return None
         return Verdict.SLIPPED if before.error_um > SMALLEST_SLIP * self._field_um else None
+
+
+def _view_of(image: Image, worm: Found | None) -> View:
+    return View(image, worm.box if worm else None, WORKING_SIDE_PX // 2)
