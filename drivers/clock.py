@@ -37,7 +37,11 @@ class SystemClock(Clock):
             ctypes.windll.winmm.timeBeginPeriod(1)
 
     def now(self) -> float:
-        # time.monotonic ticks only every 16 ms on Windows before Python 3.13.
+        # These go on while the computer sleeps, so that a gap in a recording keeps its true length.
+        if sys.platform == "linux":
+            return time.clock_gettime(time.CLOCK_BOOTTIME)
+        if sys.platform == "darwin":
+            return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
         return time.perf_counter()
 
     def wait(self, event: threading.Event, timeout_s: float = math.inf) -> bool:

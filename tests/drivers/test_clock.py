@@ -49,3 +49,12 @@ def test_windows_is_asked_to_time_waits_to_a_millisecond():
     with patch("sys.platform", "win32"), patch("ctypes.windll", create=True) as libraries:
         SystemClock()
     libraries.winmm.timeBeginPeriod.assert_called_once_with(1)
+
+
+@pytest.mark.parametrize(
+    ("platform", "name"), [("linux", "CLOCK_BOOTTIME"), ("darwin", "CLOCK_MONOTONIC_RAW")]
+)
+def test_time_goes_on_while_the_computer_sleeps(platform, name):
+    with patch("sys.platform", platform), patch("drivers.clock.time") as time:
+        time.clock_gettime = {getattr(time, name): 3600.5}.get
+        assert SystemClock().now() == 3600.5
