@@ -11,6 +11,7 @@ from tracker.settings.rig import SIMULATED_RIG, SearchSettings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FOLDERS = "docs", "drivers", "gui", "hardware_sim", "tests", "tracker"
 
 
 def blocks(page, language):
@@ -62,3 +63,10 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_source_files_that_the_docs_name_exist():
+    sources = [path.as_posix() for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")]
+    named = {name for page in PAGES for name in re.findall(r"`([\w/]+\.py)`", page.read_text("utf-8"))}
+    missing = {name for name in named if not any(source.endswith(f"/{name}") for source in sources)}
+    assert missing == {"test_lab.py"}  # the reader's own

@@ -86,7 +86,12 @@ FRAME_COLUMNS = (
     Column("touches_edge", "u1", FLAG, "The worm touches the edge of the camera frame"),
     Column("touches_other", "u1", FLAG, "The worm touches another animal"),
     Column("blurred", "u1", FLAG, "A stage move blurred the frame by more than a pixel"),
-    Column("maybe_other_animal", "u1", FLAG, "The worm was lost earlier, so this may be another animal"),
+    Column(
+        "maybe_other_animal",
+        "u1",
+        FLAG,
+        "The worm was lost earlier or long touched another, so this may be another animal",
+    ),
     Column("dropped_before", "<i8", "frames", "Frames due since the previous row that were not saved"),
     Column("camera_lost_before", "<i8", "frames", "Frames that the camera lost since the previous row"),
     Column("camera_frame_id", "<i8", "frames", "Number of the exposure, counting lost ones"),

@@ -9,9 +9,7 @@ from typing import Any
 import joblib
 from threadpoolctl import ThreadpoolController
 
-type OnProgress = Callable[
-    [str, float], None
-]  # the step, and the share of all work that is done
+type OnProgress = Callable[[str, float], None]  # the step, and the share of all work that is done
 
 
 def quietly(step: str, share: float) -> None:

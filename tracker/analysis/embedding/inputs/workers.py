@@ -12,9 +12,7 @@ from tracker.analysis.spreading import spreading
 FRAMES_PER_WORKER = 3000  # fewer are done before a new process has started
 TASKS_PER_WORKER = 4  # at a time, so that results cannot pile up in memory
 
-type OnProgress = Callable[
-    [str, int, int], object
-]  # the step, how much of it is done, and its total
+type OnProgress = Callable[[str, int, int], object]  # the step, how much of it is done, and its total
 
 
 @dataclass(frozen=True)
