@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 import threading
@@ -249,6 +250,7 @@ def simulate(
 
 def main() -> None:
     atexit.register(gc.freeze)  # collecting every library's objects on the way out takes 0.3 s
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # its complaints about a file repeat ours
     for stream in filter(None, (sys.stdout, sys.stderr)):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # Windows code pages
     for number in stop_signals():  # so that each stops a move, even in a background job

@@ -21,6 +21,7 @@ _KINDS = {
     ".png": "PNG",
     ".bmp": "BMP",
 }
+_JPEG_START, _JPEG_SCAN, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
 
 
 def image_kind(path: Path) -> str | None:
@@ -53,12 +54,20 @@ def _read(path: Path) -> Image:
                 raise InputError(f"{path} is a stack of {reel.count} frames. Give it alone, not its folder.")
             return next(reel.pictures)[0]
     unreadable = InputError(f"{path} is damaged, too large or not an image. Replace or remove it.")
+    content = path.read_bytes()  # cv2.imread cannot open non-ASCII paths on Windows
+    if _is_unfinished_jpeg(content):
+        raise unreadable
     try:
-        # From bytes, because cv2.imread cannot open non-ASCII paths on Windows.
-        pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
     except cv2.error as error:
         raise unreadable from error
     if pixels is None:
         raise unreadable
     check_size(path, pixels.shape[1], pixels.shape[0])
     return to_grey(path, pixels[..., 2::-1] if pixels.ndim == 3 and pixels.shape[2] > 2 else pixels)
+
+
+def _is_unfinished_jpeg(content: bytes) -> bool:
+    """A copy that was broken off may end in zeros, which would decode as a picture."""
+    is_blank_at_end = content.startswith(_JPEG_START) and content.endswith(b"\0")
+    return is_blank_at_end and content.rfind(_JPEG_END) < content.rfind(_JPEG_SCAN)

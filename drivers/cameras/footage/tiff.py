@@ -1,7 +1,6 @@
 """TIFF images and stacks, through tifffile."""
 
 import math
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile, TiffPage
 
 from drivers.camera import Image
 from drivers.cameras.footage.reel import Reel, check_size, to_grey, untimed
+from drivers.cameras.footage.tiff_damage import check_extent, check_header, has_broken_chain, reading
 from drivers.errors import InputError
 
 _UNITS_S = {
@@ -26,25 +26,13 @@ _UNITS_S = {
 @contextmanager
 def open_tiff(path: Path) -> Iterator[Reel]:
     with path.open("rb") as file:
-        with _explained(path):
+        with reading(path, heed_log=False):  # a stack that ends early still gives its good frames
             # One file only: OME metadata may name others.
             tiff = TiffFile(file, _multifile=False)
             count = _frame_count(path, tiff)
             rate_hz = _rate_hz(tiff)
         with tiff:
             yield Reel(untimed(_images(path, tiff, count)), rate_hz, count)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # tifffile and its codecs raise nearly any type for a bad file
-        raise InputError(
-            f"{path} is damaged, cut short or not a TIFF ({error}). Copy it again from its source."
-        ) from error
 
 
 def _frame_count(path: Path, tiff: TiffFile) -> int:
@@ -64,15 +52,9 @@ def _frame_count(path: Path, tiff: TiffFile) -> int:
     if not series.is_truncated:
         count = max(count, sum(1 for _ in _pages(tiff)))
     stated = int((tiff.imagej_metadata or {}).get("images", 0))
-    if _next_page_offset(tiff) != 0 or count < stated:
+    if has_broken_chain(tiff) or count < stated:
         raise ValueError("its last pages are missing")
     return count
-
-
-def _next_page_offset(tiff: TiffFile) -> int:
-    """Zero in a whole file. Where the chain of pages is broken, tifffile only logs it."""
-    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-    return int(struct.unpack(tiff.tiff.offsetformat, tiff.filehandle.read(tiff.tiff.offsetsize))[0])
 
 
 def _rate_hz(tiff: TiffFile) -> float | None:
@@ -90,23 +72,33 @@ def _rate_hz(tiff: TiffFile) -> float | None:
 
 def _pages(tiff: TiffFile) -> Iterator[TiffPage]:
     """Without the thumbnails."""
-    pages = (tiff.pages.get(index).aspage() for index in range(len(tiff.pages)))
-    return (page for page in pages if not page.is_reduced)
+    first = None
+    for index in range(len(tiff.pages)):
+        if not (page := tiff.pages.get(index).aspage()).is_reduced:
+            first = page if first is None else first
+            check_header(page, first)
+            yield page
 
 
 def _images(path: Path, tiff: TiffFile, count: int) -> Iterator[Image]:
-    with _explained(path):
-        if tiff.series[0].is_truncated:
-            yield from _images_after_one_header(path, tiff, count)
+    unpack = _images_after_one_header if tiff.series[0].is_truncated else _images_with_own_headers
+    images = unpack(path, tiff, count)
+    while True:
+        with reading(path):  # for each frame, since another thread may ask for the next
+            image = next(images, None)
+        if image is None:
             return
-        for page in _pages(tiff):
-            check_size(path, page.imagewidth, page.imagelength)
-            if max(np.add(page.dataoffsets, page.databytecounts)) > tiff.filehandle.size:
-                raise ValueError("its last frame is incomplete")  # tifffile would fill it up with black
-            yield _grey(path, page, page.asarray())
-            count -= 1
-        if count > 0:
-            raise ValueError(f"its last {count} frames are missing, or in another file")
+        yield image
+
+
+def _images_with_own_headers(path: Path, tiff: TiffFile, count: int) -> Iterator[Image]:
+    for page in _pages(tiff):
+        check_size(path, page.imagewidth, page.imagelength)
+        check_extent(page)
+        yield _grey(path, page, page.asarray(maxworkers=1))
+        count -= 1
+    if count > 0:
+        raise ValueError(f"its last {count} frames are missing, or in another file")
 
 
 def _images_after_one_header(path: Path, tiff: TiffFile, count: int) -> Iterator[Image]:

@@ -129,6 +129,12 @@ class TestVideo:
                 continue
             assert_images(frames, images)
 
+    @pytest.mark.parametrize("name", ["a.avi", "a.mkv"])
+    def test_metadata_need_not_be_utf_8(self, tmp_path, name):
+        path = write_video(tmp_path / name, noise(2))
+        path.write_bytes(path.read_bytes().replace(b"Lavf", "5 µm".encode("latin-1")))
+        assert_images(play(path), noise(2))
+
     def test_the_good_frames_come_before_the_error_and_it_stays(self, tmp_path):
         path = write_video(tmp_path / "a.avi", noise(10), "rawvideo")
         path.write_bytes(path.read_bytes().partition(noise(10)[4].tobytes())[0][:-8])
@@ -275,8 +281,40 @@ class TestTiff:
                 continue
             assert_images(frames, noise(6, shape=(16, 16)))
 
+    @pytest.mark.parametrize("page", [0, 2])
+    @pytest.mark.parametrize(
+        ("tag", "value"),
+        [
+            ("StripByteCounts", (100, 100)),
+            ("StripOffsets", (0, 0)),
+            ("RowsPerStrip", 8),
+            ("ImageWidth", 80),
+            ("Compression", 1),
+            ("PhotometricInterpretation", 0),
+        ],
+    )
+    def test_a_damaged_header_gives_an_error_and_no_wrong_frame(self, tmp_path, caplog, page, tag, value):
+        path, images = tmp_path / "a.tif", noise(5)
+        tifffile.imwrite(path, images, compression="lzw", rowsperstrip=24, metadata=None)
+        with tifffile.TiffFile(path, mode="r+") as tiff:
+            tiff.pages[page].tags[tag].overwrite(value)
+        frames = []
+        with pytest.raises(InputError, match="damaged"), FootageCamera(path, VirtualClock(), 1) as camera:
+            frames.extend(camera.grab(9) for _ in images)
+        assert_images(frames, images[: len(frames)])
+        assert not caplog.records
+
 
 class TestImages:
+    def test_a_jpeg_may_be_padded_with_zeros_but_not_overwritten(self, tmp_path):
+        save(path := tmp_path / "a.jpg", noise(1)[0])
+        whole, image = path.read_bytes(), play(path)[0].image
+        path.write_bytes(whole + bytes(500))
+        assert_images(play(path), [image])
+        path.write_bytes(whole[:-500] + bytes(500))
+        with pytest.raises(InputError, match="damaged"):
+            play(path)
+
     def test_a_folder_plays_in_natural_order_past_its_stray_files(self, tmp_path):
         folder = tmp_path / "Würmer 線虫"
         (folder / "more.png").mkdir(parents=True)
