@@ -8,6 +8,8 @@ from pathlib import Path
 from drivers.clock import SystemClock
 from drivers.errors import InputError
 from drivers.geometry import Vector
+from drivers.stages.common.port import Port
+from drivers.stages.settings import StageSettings
 from tracker.calibrating.procedure import Watch, measure_calibration
 from tracker.capture.recorder import Recorder
 from tracker.capture.session import Session
@@ -99,10 +101,19 @@ def move(rig: str | Path | Rig, x_um: float, y_um: float, *, relative: bool = Fa
     return position_um.x, position_um.y
 
 
-def calibrate(rig: str | Path | Rig, watch: Watch | None = None) -> Calibration:
-    """Measure the rig from test moves. Given a rig file, also write the result into it."""
+def calibrate(
+    rig: str | Path | Rig,
+    watch: Watch | None = None,
+    *,
+    port_for: Callable[[StageSettings | None], Port | None] | None = None,
+) -> Calibration:
+    """Measure the rig from test moves. Given a rig file, also write the result into it.
+
+    `port_for` lends the stage a port that is already open.
+    """
     settings = _loaded(rig)
-    devices = rig_devices(settings, fast=not settings.has_hardware)
+    port = port_for(settings.stage) if port_for else None
+    devices = rig_devices(settings, fast=not settings.has_hardware, port=port)
     with devices.stage, devices.camera:
         calibration = measure_calibration(devices.camera, devices.stage, devices.clock, watch)
     calibration = changed(calibration, binning=settings.camera and settings.camera.binning)

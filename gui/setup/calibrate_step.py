@@ -12,7 +12,7 @@ from gui.setup.step import Draft, Step
 from gui.theme import Tone
 from gui.widgets.parts import Progress, button, column, row
 from gui.widgets.picture_view import Picture, PictureView
-from tracker.bench.survey import calibrate_on
+from tracker.api import calibrate
 from tracker.calibrating.procedure import Watch
 from tracker.settings.calibration import Calibration
 from tracker.settings.rig import Rig
@@ -63,7 +63,9 @@ class CalibrateStep(Step):
         self._stop = threading.Event()
         source, watch = self._source or self._draft.rig, Watch(self._report, self._stop)
         self._wait("Calibrating… Press Stop to cancel.")
-        self._jobs.run(lambda: calibrate_on(self._jobs.port, source, watch), self._show_result, self._fail)
+        self._jobs.run(
+            lambda: calibrate(source, watch, port_for=self._jobs.port.lend), self._show_result, self._fail
+        )
 
     def _report(self, share: float, image: Image) -> None:
         if time.perf_counter() - self._shown_s > SHOWN_EVERY_S:

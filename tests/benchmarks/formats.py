@@ -1,7 +1,5 @@
 """Reading WCON, and the exports: their truth, and their cost at the usual size and ten times it."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -10,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import tracker
+from tests.benchmarks.cost import cost_of_command
 from tests.benchmarks.report import report
-from tests.commands import COMMAND
 from tests.shared import SHARED
 from tests.simulation import simulate, simulated_rig
 from tests.tracker.analysis.formats.as_tierpsy import speeds_um_per_s
@@ -22,12 +20,6 @@ from tracker.analysis.formats.wcon.reader import read_wcon
 
 USUAL_S = 300
 GROWTH = 12  # ten times the job, with room for the noise of timing
-MEASURING = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 
 
 def main():
@@ -81,12 +73,9 @@ def _cost(to, usual, long):
 
 
 def _command_cost(source, to, out):
-    """Processor time and peak memory. A small process in between keeps our own memory out of it."""
     for earlier in out.parent.glob("out*"):
         earlier.unlink()
-    command = [sys.executable, "-c", MEASURING, *COMMAND, "export", source, "--to", to, "--out", out]
-    time_s, peak_kb = map(float, subprocess.check_output(command).split())
-    return time_s, peak_kb / 1000
+    return cost_of_command("export", source, "--to", to, "--out", out)
 
 
 if __name__ == "__main__":

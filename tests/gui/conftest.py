@@ -23,6 +23,7 @@ def start(app, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("PYLON_CAMEMU", "1")
     monkeypatch.setattr("gui.live.page.PANELS_MS", 50)  # less to wait for
     monkeypatch.setattr("gui.live.page.PLOTS_MS", 150)
+    monkeypatch.setattr("tracker.bench.report.job.NICENESS", 0)  # or a busy computer would starve it
     windows = []
     gc.freeze()  # so that collecting looks only at this test's objects
 

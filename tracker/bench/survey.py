@@ -1,8 +1,7 @@
-"""For set-up: finds this computer's cameras and ports, tests a device without moving it, and calibrates."""
+"""For set-up: finds this computer's cameras and ports, and tests a device without moving it."""
 
 import time
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from natsort import natsorted
@@ -16,12 +15,8 @@ from drivers.errors import WormtrackError
 from drivers.geometry import Vector
 from drivers.stages.settings import StageSettings
 from tracker.bench.kept_port import KeptPort
-from tracker.calibrating.procedure import Watch, measure_calibration
 from tracker.devices import rig_devices, rig_stage
-from tracker.settings.calibration import Calibration
-from tracker.settings.checking import changed
 from tracker.settings.rig import Rig
-from tracker.settings.rig_file import load_rig, save_calibration
 
 TESTED_FRAMES = 3
 
@@ -68,15 +63,3 @@ def check_stage(settings: StageSettings, port: KeptPort) -> StageTest:
         asked_s = time.perf_counter()
         position_um = stage.read_position_um()
         return StageTest(position_um, stage.has_origin, time.perf_counter() - asked_s)
-
-
-def calibrate_on(port: KeptPort, source: Path | Rig, watch: Watch) -> Calibration:
-    """As `tracker.calibrate` does, but through the kept port."""
-    rig = load_rig(source) if isinstance(source, Path) else source
-    devices = rig_devices(rig, fast=not rig.has_hardware, port=port.lend(rig.stage))
-    with devices.stage, devices.camera:
-        calibration = measure_calibration(devices.camera, devices.stage, devices.clock, watch)
-    calibration = changed(calibration, binning=rig.camera and rig.camera.binning)
-    if isinstance(source, Path):
-        save_calibration(source, calibration)
-    return calibration

@@ -55,16 +55,11 @@ def reasons_left_out(batch: Batch) -> dict[Path, str]:
 
 def notes_on(batch: Batch, left_out: dict[Path, str]) -> list[str]:
     """One for each reason, with the files that it applies to."""
-    doubts = {
-        "A stage seems to have followed the worm in {}, so speeds on the plate are missing.": batch.followed,
-        "Only the animal seen longest was measured in {}: there seem to be others.": batch.with_other_animal,
-        "The calibration was wrong for {}, so frames with no scale were left out.": batch.with_wrong_scale,
-    }
     by_reason: dict[str, list[Path]] = {}
     for file, reason in left_out.items():
         by_reason.setdefault(reason, []).append(file)
     notes = [f"Left out {_named(some)}: {reason}" for reason, some in by_reason.items()]
-    return [sentence.format(_named(some)) for sentence, some in doubts.items() if some] + notes
+    return [sentence.format(_named(some)) for sentence, some in batch.doubts.items()] + notes
 
 
 def _named(files: list[Path]) -> str:

@@ -18,7 +18,7 @@ from typing import Any
 
 from drivers.errors import InputError, WormtrackError
 
-WINDOWS_IDLE_PRIORITY, LOWEST_NICENESS = 0x40, 19
+NICENESS, WINDOWS_IDLE_PRIORITY = 19, 0x40  # the lowest priority
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 FAULT = "This is a fault in wormtrack: please report it."
 DIED = "The report's process ended early, perhaps for want of memory. Try again: what was measured is kept."
@@ -55,7 +55,7 @@ class ReportJob:
         with theirs:
             self.process = context.Process(
                 target=_work,
-                args=(folder.absolute(), unfinished and unfinished.absolute(), theirs),
+                args=(folder.absolute(), unfinished and unfinished.absolute(), NICENESS, theirs),
                 name="report",
             )
             self.process.start()
@@ -84,7 +84,7 @@ class ReportJob:
         self._pipe.close()
 
 
-def _work(folder: Path, unfinished: Path | None, pipe: Any) -> None:
+def _work(folder: Path, unfinished: Path | None, niceness: int, pipe: Any) -> None:
     cancelled = threading.Event()
 
     def await_cancel() -> None:
@@ -103,6 +103,7 @@ def _work(folder: Path, unfinished: Path | None, pipe: Any) -> None:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             threading.Thread(target=await_cancel, daemon=True).start()
+            _give_way(niceness)
             page = _report(folder, unfinished, tell)
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -121,15 +122,18 @@ def _work(folder: Path, unfinished: Path | None, pipe: Any) -> None:
             webbrowser.open((outcome.get("page") or _failure_note(folder, outcome["message"])).as_uri())
 
 
+def _give_way(niceness: int) -> None:
+    """It comes before the libraries load, and workers inherit it."""
+    if sys.platform != "win32":
+        os.nice(niceness)
+    elif niceness:
+        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_IDLE_PRIORITY)  # this process
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+
+
 def _report(folder: Path, unfinished: Path | None, tell: Callable[..., None]) -> Path:
-    """The priority and the limits come before the libraries load, and workers inherit them."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}. Choose another.")
-    if sys.platform == "win32":
-        ctypes.windll.kernel32.SetPriorityClass(ctypes.c_void_p(-1), WINDOWS_IDLE_PRIORITY)  # this process
-    else:
-        os.nice(LOWEST_NICENESS)
-    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
     from joblib.externals import loky
 
     os.environ["LOKY_MAX_CPU_COUNT"] = str(max(loky.cpu_count() - 1, 1))
