@@ -93,12 +93,14 @@ def test_only_real_finished_and_kept_recordings_count_and_no_report_is_overwritt
     simulated = Path(shutil.copytree(day, f"{day}-simulated"))
     reject(Path(shutil.copy(day / "0.h5", day / "bad.h5")), "Dead")
     unfinished, reasons = Path(shutil.copy(day / "0.h5", day / "now.h5")), {}
+    tracker.export(day / "1.h5", day / "1.wcon", to="wcon")
     page = report_on(day.parent, unfinished, on_left_out=reasons.update)
     assert rows_in(page) == 2
     assert reasons == {
         unfinished: "It is still being recorded.",
         simulated: "Its worms are simulated.",
         day / "bad.h5": "It was rejected (Dead).",
+        day / "1.wcon": "It is an export of 1.h5.",
     }
     assert "Dead" in page.with_name("files_left_out.csv").read_text()
     assert "Left out bad.h5: It was rejected (Dead)." in page.read_text("utf-8")

@@ -17,6 +17,7 @@ from drivers.errors import InputError, WormtrackError
 from tracker.capture.signals import stop_signals
 from tracker.cli import embed, export, features, phenotype
 from tracker.cli.options import NewFile, RecordingFile, RigFile, flag, option
+from tracker.words import counted
 
 app = typer.Typer(
     help="Keep one crawling C. elegans under the microscope, record it, and measure its behaviour.",
@@ -36,6 +37,10 @@ Food = Annotated[str | None, option("TEXT", "Such as OP50.")]
 VentralSide = Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")]
 Operator = Annotated[str | None, option("NAME", "Who is recording.")]
 Notes = Annotated[str | None, option("TEXT", "Anything else.")]
+STAGE_FAULTS = (
+    "cable-pulled", "garbled-replies", "split-replies", "late-replies", "missing-replies",
+    "controller-reboot", "stall", "limit-switch",
+)  # fmt: skip
 
 
 class FinderMethod(StrEnum):
@@ -158,7 +163,7 @@ def repair(file: RecordingFile, out: NewFile) -> None:
     """Copy an interrupted recording into a plain HDF5 file."""
     tracker.repair(file, out)
     with tracker.open_recording(out) as recording:
-        print(f"Wrote {len(recording)} frames to {out}.")
+        print(f"Wrote {counted(len(recording), 'frame')} to {out}.")
 
 
 @app.command()
@@ -240,7 +245,10 @@ def simulate(
     from hardware_sim.serve import served_on_pty, served_on_socket
     from hardware_sim.settings import SimSettings
 
-    faults = Faults(SystemClock(), map(Fault.parse, fault or ()))
+    planned = [Fault.parse(text) for text in fault or ()]
+    if any(one.kind not in STAGE_FAULTS for one in planned):
+        raise InputError(f"This simulates only a stage. Choose faults from: {', '.join(STAGE_FAULTS)}.")
+    faults = Faults(SystemClock(), planned)
     device = switched_on(StageSettings(driver="sim"), SimSettings(controller=controller.value), faults)
     with served_on_pty(device) if pty else served_on_socket(device, port) as name:
         print(name, flush=True)

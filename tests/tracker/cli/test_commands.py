@@ -277,6 +277,10 @@ def test_a_signal_during_a_manual_move(tmp_path, controller, name, reaches_targe
     assert (round(controller.table_um_at(clock.now() + 3600).x) == 20_000) == reaches_target
 
 
+def test_the_simulated_controller_refuses_a_fault_that_it_cannot_have(run):
+    assert "cable-pulled" in run("simulate --fault camera-frozen", status=2)
+
+
 @posix_only
 def test_the_simulated_controller_is_served_to_other_programs(tmp_path):
     with start("simulate", "--pty") as server:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 ENDINGS = (*RECORDING_ENDINGS, ".wcon", ".wcon.zip")
 MOST_NAMED = 20
+EXPORT_OF = "it is an export of "
 
 
 def are_recordings(paths: Sequence[Path]) -> bool:
@@ -47,10 +48,23 @@ def measure(
 
 def reasons_left_out(batch: Batch) -> dict[Path, str]:
     return (
-        {file: failure.message.replace(f"{file} ", "This file ", 1) for file, failure in batch.failed.items()}
+        {file: _without_folder(failure.message, file) for file, failure in batch.failed.items()}
         | dict.fromkeys(batch.without_worm, "No worm was found in it.")
-        | {file: f"{reason[:1].upper()}{reason[1:]}." for file, reason in batch.left_out.items()}
+        | {file: _sentence(reason) for file, reason in batch.left_out.items()}
     )
+
+
+def _without_folder(message: str, file: Path) -> str:
+    for path in (file.absolute(), file):
+        message = message.replace(str(path), file.name)
+    return message.replace(f"{file.name} ", "This file ", 1)
+
+
+def _sentence(reason: str) -> str:
+    """A report is passed on, and its reader has no use for this computer's folders."""
+    if reason.startswith(EXPORT_OF):
+        reason = EXPORT_OF + Path(reason.removeprefix(EXPORT_OF)).name
+    return f"{reason[:1].upper()}{reason[1:]}."
 
 
 def notes_on(batch: Batch, left_out: dict[Path, str]) -> list[str]:

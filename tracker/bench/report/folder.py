@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import count
+from itertools import count, filterfalse
 from pathlib import Path
 
 import pandas as pd
 
 from drivers.errors import InputError
 from tracker.analysis.features.batch import measure_all
-from tracker.analysis.features.worms import WCON_ENDINGS
+from tracker.analysis.features.batching.job import Row
+from tracker.analysis.features.batching.repeats import exports_among
+from tracker.analysis.features.worms import WCON_ENDINGS, is_wcon
+from tracker.analysis.formats.wcon.reader import read_wcon
 from tracker.analysis.phenotype.api import MEASURED, MEASURING_SHARE, phenotype
 from tracker.analysis.phenotype.recordings import notes_on, reasons_left_out
 from tracker.analysis.phenotype.report.writing import PAGE
@@ -66,7 +69,20 @@ def _chosen(folder: Path, unfinished: Path | None) -> tuple[list[Path], dict[Pat
         reasons |= dict.fromkeys(days, "Its worms are simulated.")
     if not files:
         raise InputError(f"{folder} has no recording that is finished and kept. Choose another folder.")
-    return [*(real or files), *sources.rejected] if reasons else [folder], reasons
+    if not reasons:
+        return [folder], {}
+    named = [*(real or files), *sources.rejected]
+    reasons |= {file: f"It is an export of {source.name}." for file, source in _exports(named).items()}
+    return [file for file in named if file not in reasons], reasons
+
+
+def _exports(files: list[Path]) -> dict[Path, Path]:
+    """Measuring passes over the exports in a folder, but not those that are named one by one."""
+    details: dict[Path, list[Row]] = {}
+    for file in filter(is_wcon, files):
+        with suppress(InputError):
+            details[file] = [track.details for track in read_wcon(file)]
+    return exports_among(details, filterfalse(is_wcon, files)) if details else {}
 
 
 @contextmanager

@@ -10,10 +10,11 @@ import pytest
 
 from tests.tracker.analysis.phenotype.report.made_up import made_up
 from tracker.analysis.features.batch import Batch
+from tracker.analysis.features.batching.job import Failure
 from tracker.analysis.phenotype.classifying.selection import notes_on_selection
 from tracker.analysis.phenotype.clustering.notes import notes_on_clusters
 from tracker.analysis.phenotype.effort import Effort
-from tracker.analysis.phenotype.recordings import notes_on
+from tracker.analysis.phenotype.recordings import notes_on, reasons_left_out
 from tracker.analysis.phenotype.report.sections.clusters import cluster_parts
 from tracker.analysis.phenotype.report.sections.conclusions import split_notes
 from tracker.analysis.phenotype.report.tables import TABLES
@@ -113,6 +114,16 @@ def test_doubts_about_files_are_noted():
         "The calibration was wrong for c.h5, so frames with no scale were left out.",
         "Left out a.h5, c.h5: It is {empty}.",
     ]
+
+
+def test_reasons_name_no_folder():
+    a, b, export = Path("day", "a.h5"), Path("day", "b.h5"), Path("day", "b.wcon")
+    failed = {a: Failure(f"{a.absolute()} is damaged. Repair {a.absolute()}.", is_bad_input=True)}
+    batch = Batch(Path(), failed=failed, left_out={export: f"it is an export of {b}"})
+    assert reasons_left_out(batch) == {
+        a: "This file is damaged. Repair a.h5.",
+        export: "It is an export of b.h5.",
+    }
 
 
 def test_programs_get_the_headline_figures(report):
