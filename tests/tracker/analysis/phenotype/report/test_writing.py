@@ -17,6 +17,7 @@ from tracker.analysis.phenotype.effort import Effort
 from tracker.analysis.phenotype.recordings import notes_on, reasons_left_out
 from tracker.analysis.phenotype.report.sections.clusters import cluster_parts
 from tracker.analysis.phenotype.report.sections.conclusions import split_notes
+from tracker.analysis.phenotype.report.sections.strains import prototype_parts
 from tracker.analysis.phenotype.report.tables import TABLES
 from tracker.analysis.phenotype.report.words import amount, number, percent
 from tracker.analysis.phenotype.report.writing import write_report
@@ -124,6 +125,11 @@ def test_reasons_name_no_folder():
         a: "This file is damaged. Repair a.h5.",
         export: "It is an export of b.h5.",
     }
+
+
+def test_distances_are_shaded_from_zero():
+    (shades,) = prototype_parts(RESULTS)[1].figure["data"]
+    assert (shades["zmin"], shades["zmax"]) == (0, RESULTS.prototypes.distances.max())
 
 
 def test_programs_get_the_headline_figures(report):

@@ -75,6 +75,8 @@ def matrix(
         "x": list(columns[1]),
         "y": list(rows[1]),
         "colorscale": BLUES,
+        "zmin": 0,  # or values that hardly differ would get opposite shades
+        "zmax": float(np.nanmax(values, initial=0)),
         "showscale": not is_numbered,
         "colorbar": {"thickness": 12, "outlinewidth": 0, "tickformat": style},
         "hovertemplate": f"{rows[0]}: %{{y}}<br>{columns[0]}: %{{x}}<br>%{{z:{style}}}<extra></extra>",
@@ -94,7 +96,7 @@ def confusion_chart(title: str, confusion: Floats, strains: Sequence[str], capti
     tested = np.flatnonzero(np.isfinite(confusion).any(axis=1))
     names = [strains[strain] for strain in tested.tolist()]
     shares = confusion[np.ix_(tested, tested)]
-    figure = matrix(shares, ("True strain", names), ("Named as", names), ".0%", zmin=0, zmax=1)
+    figure = matrix(shares, ("True strain", names), ("Named as", names), ".0%", zmax=1)
     return Chart(title, figure, caption, is_wide=len(names) > MOST_NARROW)
 
 
