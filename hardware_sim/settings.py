@@ -13,14 +13,15 @@ from hardware_sim.faults import Fault
 OLDEST_DAYS = 60
 
 
-def _read_faults(faults: object) -> object:
-    listed = [faults] if isinstance(faults, str) else faults
-    if not isinstance(listed, list | tuple):
-        return faults
+def _read_fault(fault: object) -> object:
     try:
-        return [Fault.parse(fault) if isinstance(fault, str) else fault for fault in listed]
+        return Fault.parse(fault) if isinstance(fault, str) else fault
     except InputError as error:
         raise ValueError(str(error)) from None
+
+
+def _listed(faults: object) -> object:
+    return [faults] if isinstance(faults, str) else faults
 
 
 def _read_strain(name: object) -> str:
@@ -79,7 +80,9 @@ class SimSettings(Settings):
     age_days: float = Field(default=1, ge=0, le=OLDEST_DAYS)  # of adulthood
     replay: Path | None = None  # postures to go through, in place of the worm's own behaviour
     replay_rate_hz: float = Field(default=30, ge=0.1, le=1000)
-    faults: Annotated[tuple[Fault, ...], BeforeValidator(_read_faults)] = ()
+    faults: Annotated[
+        tuple[Annotated[Fault, BeforeValidator(_read_fault)], ...], BeforeValidator(_listed)
+    ] = ()
 
     def animal(self) -> WormTraits:
         """The traits of this seed's animal, at its age."""

@@ -143,7 +143,7 @@ def test_footage_that_breaks_keeps_its_good_frames(run, images, tmp_path):
         ("record --sim --duration 1e12", "--duration cannot be"),
         ("record --sim --seed -1", "--seed cannot be -1"),
         ("record --sim --fps 0", "--fps cannot be 0"),
-        ("record --sim --fault gremlins", "There is no fault 'gremlins'"),
+        ("record --sim --fault gremlins", "--fault cannot be 'gremlins': There is no fault"),
         ("record --sim --ventral-side up", "--ventral-side cannot be 'up'"),
         ("record --sim --um-per-px 3", "only for --video"),
         ("record --video images", "--fps"),
