@@ -7,7 +7,7 @@ from tracker.finding import contact
 from tracker.finding.body import Body, Guess
 from tracker.finding.crop import crop_round, doubtful_parts
 from tracker.finding.found import Box, Found, Patch
-from tracker.finding.glance import Glancer
+from tracker.finding.glance import CLEAR_WIDTHS, Glancer
 from tracker.finding.outline import outline_of
 from tracker.finding.search import SURE_SCORE, Sighting
 from tracker.finding.shape import WORM_WIDTHS
@@ -70,11 +70,14 @@ class Animal:
         if not (cover := self._glancer.cover(frame, self.guess, self.frames)):
             return None
         self._move(cover.box, cover)
-        return self._found(frame, [], is_cut=False)
+        return self._found(frame, [])
 
     def see(self, frame: Image, body: Body) -> Found:
         """Learn from a close look."""
-        self.in_company, self._body = self.is_too_small_for(body), body
+        is_too_large = self.is_too_small_for(body)
+        if is_too_large and not self.in_company and self._build and contact.is_magnified(body, self._build):
+            self.guess, self._build, self._whole_frames, is_too_large = body.guess, None, 0, False
+        self.in_company, self._body = is_too_large, body
         outline = outline_of(body)
         if self.in_company:
             # If the size was what changed, and there is no other animal, it is slowly taken up.
@@ -93,11 +96,13 @@ class Animal:
         is_clear = not (look_far or parts or self.in_company or body.cut_px)
         shows_all = is_clear and outline.cover.box.holds(body.box, -body.width_px)
         self._glancer.outline = outline if shows_all and self._is_sized else None
-        return self._found(frame, parts, is_cut=body.cut_px > 0)
+        return self._found(frame, parts)
 
-    def _found(self, frame: Image, parts: list[Box], is_cut: bool) -> Found:
+    def _found(self, frame: Image, parts: list[Box]) -> Found:
         """In company the crop holds both animals, but the centroid is this one's."""
         crop = crop_round(self.guess.box, parts, self._body.length_px, self.guess.width_px, frame.shape)
+        seen = self.guess.box.grown(CLEAR_WIDTHS * self.guess.width_px, frame.shape)
+        is_cut = any(box.touches_edge(frame.shape) for box in (seen, *parts))
         return Found(crop, *self._cover.centroid_and_area(), is_cut, self.in_company, self._cover)
 
     def _missing_px(self, body: Body) -> float:

@@ -9,7 +9,7 @@ from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Found, Point
 from tracker.finding.glance import LOOK_FRAMES
 from tracker.finding.search import Sighting, search
-from tracker.finding.window import all_near, look_everywhere, look_near, step_for
+from tracker.finding.window import all_in, look_everywhere, look_near, step_for
 
 ENOUGH_SCORE = 0.2  # to start on an object; half of it keeps one
 ENOUGH_LIKENESS = 0.3  # for the body where the animal last was; twice that for one found elsewhere
@@ -18,6 +18,7 @@ GROWN_AREAS = 1.3  # of its usual area; more than a change of posture gives
 STRONG_AREAS = 0.5  # of its usual area; without its pale parts and soft outline it is no smaller
 THINNED_WIDTHS = 0.88  # of its usual width; a track that joins it makes it thinner on average
 SPOILED_SHARE = 0.85  # of its strong parts' wormlikeness; a track or a shadow lowers it, and a head does not
+PARTING_WIDTHS = 3  # how far either of two animals may move in a frame
 DOUBT_FRAMES = 5  # between full searches while an object is unsettled, or a settled animal is missing
 REVIEW_FRAMES = 5 * LOOK_FRAMES  # between searches for something better than an object that is not proven
 
@@ -30,7 +31,7 @@ class AutoFinder:
 
     def find(self, frame: Image) -> Found | None:
         animal = self._animal
-        if animal and not Box.of_frame(frame.shape).holds(animal.guess.box):  # the frames have become smaller
+        if animal and min(animal.guess.box.grown(0, frame.shape)[2:]) <= 0:  # the frames have become smaller
             self._missing_frames = self._missing_frames or 1
         if animal and not self._missing_frames and (found := animal.glance(frame)):
             return found
@@ -97,12 +98,15 @@ class AutoFinder:
 def _look_for(frame: Image, animal: Animal) -> Body | None:
     """Near its last place. When two animals part, that alone does not tell which is which."""
     guess = animal.guess
-    if animal.in_company:
-        bodies = [body for body in all_near(frame, guess) if judge.likeness(body, guess) >= ENOUGH_LIKENESS]
-        if len(bodies) > 1:
-            own = animal.among(frame, bodies)
-            guess = guess._replace(box=own.box, area_px=own.area_px)
-    return _look_again(frame, guess)
+    if not animal.in_company:
+        return _look_again(frame, guess)
+    body = _look_again(
+        frame, guess._replace(box=guess.box.grown(PARTING_WIDTHS * guess.width_px, frame.shape))
+    )
+    # From the same view, since a narrow gap shows in one view and not in the next.
+    others = all_in(body.view, guess) if body else []
+    bodies = [other for other in others if judge.likeness(other, guess) >= ENOUGH_LIKENESS]
+    return animal.among(frame, bodies) if len(bodies) > 1 else body
 
 
 def _look_again(frame: Image, guess: Guess) -> Body | None:

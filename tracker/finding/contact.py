@@ -18,7 +18,8 @@ from tracker.finding.shape import pieces
 # than uncoiling, a track or a few eggs add.
 CONTACT_AREAS, PARTED_AREAS = 1.4, 1.12
 CONTACT_LENGTHS, PARTED_LENGTHS = 1.18, 1.1
-STRONG_SHARE = 0.6  # of the body's contrast, which the walls of a deep track seldom pass
+CONTACT_STRONG_AREAS = 1.1  # a deep track adds length, but less than this
+MAGNIFIED, IN_STEP = 1.08, 0.85  # the second is the width's growth against the length's
 # A mark costs 1 if it differs as much as bending makes it. A coil can change it far more, hence the limit.
 UNLIKE, MOVE_COST = 3, 4  # the second is for a move of one body length
 SHIFT_COST = 0.7  # the share of its overlap that a fit loses by lying a body's span from the last place
@@ -33,7 +34,7 @@ class Build(NamedTuple):
 
 
 def build_of(body: Body) -> Build:
-    strong = segment.above(body.view.contrast.pixels[body.place.slices], STRONG_SHARE * body.contrast)
+    strong = segment.above(body.view.contrast.pixels[body.place.slices], segment.STRONG_SHARE * body.contrast)
     parts, scale = pieces(strong & body.mask.pixels), body.mask.scale
     perimeter_px, area_px = sum(part.perimeter_px for part in parts), sum(part.area_px for part in parts)
     return Build(body.length_px, max(perimeter_px / 2, 1) * scale, max(area_px, 1) * scale**2)
@@ -49,9 +50,20 @@ def is_company(body: Body, usual_area_px: float, usual: Build | None, was_compan
     if not (is_large or is_long):
         return False
     _, strong_length_px, strong_area_px = build_of(body)
+    if not was_company and strong_area_px < CONTACT_STRONG_AREAS * usual.strong_area_px:
+        return False
     if is_large and (is_long or strong_area_px > lengths * usual.strong_area_px):
         return True
     return is_long and strong_length_px > lengths * usual.strong_length_px
+
+
+def is_magnified(body: Body, usual: Build) -> bool:
+    """Whether it has grown as much in width as in length. An animal that arrives adds mostly length."""
+    _, strong_length_px, strong_area_px = build_of(body)
+    lengths = strong_length_px / usual.strong_length_px
+    widths = strong_area_px / usual.strong_area_px / lengths
+    is_longer = lengths > MAGNIFIED or body.cut_px > 0  # unlike two that lie side by side
+    return is_longer and widths > max(MAGNIFIED, IN_STEP * lengths)
 
 
 class Marks(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import cv2
 
 from drivers.camera import Image
-from tracker.finding import segment
+from tracker.finding import relief, segment
 from tracker.finding.body import Body, Guess, body_of
 from tracker.finding.found import Box
 from tracker.finding.lighting import View, square
@@ -15,10 +15,13 @@ from tracker.finding.window import all_in, view_in
 
 # Room for a tip that cannot be seen. Tips tend to point along the box's longer side, so that gets more.
 MARGIN_WIDTHS, MARGIN_SIDES, MARGIN_PX = 0.5, 0.15, 8
+TIP_WIDTHS = 0.5  # a tip fades this far before it ends
 FAINTEST_SHARE = 0.025  # of the body's contrast
 TRACK_SHARE = 0.25  # what is stronger, and yet not in the mask, was left out of it as a track
 TIP_LENGTHS = 0.7  # of the rest of the body; what goes on further is a track
-SHORTEST_WIDTHS = 2.5  # of a part that is not an egg or a bubble
+AWAY_SHARE = 0.7  # of a tip's length, by which it leads away from the body; a halo or a blotch does not
+SHORTEST_WIDTHS = 2.5  # of a part that is worth looking for
+ROUND_SHARE = 0.45  # of the square round it, that an egg or a bubble fills and a stretch of worm does not
 THINNEST_WIDTHS, BROADEST_WIDTHS = 0.5, 1.3  # a track's wall is thinner, and a shadow broader
 
 
@@ -54,17 +57,21 @@ def _pale_tips(view: View, body: Body) -> Iterator[Box]:
     clean = cv2.dilate(cv2.erode(contrast, square(2), anchor=(0, 0)), square(2), anchor=(1, 1))
     mean, deviation = segment.statistics(clean, apart & ~segment.above(clean, TRACK_SHARE * body.contrast))
     limit = max(mean + segment.SIGMAS * deviation, FAINTEST_SHARE * body.contrast)
-    faint, beside = segment.above(clean, limit) & apart, segment.near(~apart, 2)
+    # So near the noise, a tip comes in pieces.
+    faint = cv2.morphologyEx(segment.above(clean, limit), cv2.MORPH_CLOSE, square(3)) & apart
+    beside = segment.near(~apart, relief.GAP_WIDTHS / 2 * view.width_px if view.relief else 2)
+    distance = cv2.distanceTransform(~own, cv2.DIST_L2, 3)
     for piece in pieces(faint, SHORTEST_WIDTHS * view.width_px):
         if not (beside[piece.box.slices] & faint[piece.box.slices]).any():
             continue
         tip = body_of(view, faint, piece)
-        if (
-            (view.relief or tip.contrast < TRACK_SHARE * body.contrast)
-            and tip.length_px < TIP_LENGTHS * body.length_px
+        reach_px = distance[piece.box.slices][tip.mask.pixels > 0].max() * tip.mask.scale
+        if view.relief or (
+            tip.contrast < TRACK_SHARE * body.contrast
+            and tip.length_px < min(TIP_LENGTHS * body.length_px, reach_px / AWAY_SHARE)
             and THINNEST_WIDTHS < tip.width_px / body.width_px < BROADEST_WIDTHS
         ):
-            yield tip.box
+            yield tip.box.grown(TIP_WIDTHS * body.width_px, view.frame_shape)
 
 
 def _cut_off_parts(view: View, body: Body, missing_px: float) -> Iterator[Box]:
@@ -73,6 +80,7 @@ def _cut_off_parts(view: View, body: Body, missing_px: float) -> Iterator[Box]:
         if not part.cut_px or body.box.holds(part.box, -body.width_px):  # the second is the body itself
             continue
         longest_px = missing_px - math.dist(body.exit.middle_px, part.exit.middle_px)
-        is_strong = part.contrast > segment.STRICT_SHARE * body.contrast
-        if is_strong and SHORTEST_WIDTHS * part.width_px < part.length_px < longest_px:
+        is_strong = part.contrast > segment.STRONG_SHARE * body.contrast
+        is_round = part.area_px > ROUND_SHARE * max(part.box[2:]) ** 2
+        if is_strong and not is_round and part.length_px < longest_px:
             yield part.box

@@ -16,6 +16,7 @@ GAP_WIDTHS = 4  # a stretch that lies along the light casts no shade
 # The other flank against the one found. A track's floor beside a worm gives less, and its walls give more.
 LEAST_BALANCE, MOST_BALANCE = 0.35, 1.2
 SLIVER_BALANCE = 0.1  # enough for what is too thin to be a whole worm
+ONE_SIDED = 0.75  # a halo or a track lies all round a body, and gives less
 GAIN = 2  # a flank's mean depth is about half of its greatest
 
 
@@ -28,15 +29,20 @@ def as_dark(detail: Bytes, grey: Bytes) -> Bytes:
 
 
 def is_flank(body: Body) -> bool:
-    """Whether something as strong, but of the other polarity, runs along it."""
+    """Whether something as strong, but of the other polarity, runs along one side of it."""
     view = body.view
     agar, mask = _middle_grey(view.grey, view.grey.shape), body.mask_in(Box.of_frame(view.grey.shape))
     own = depth_of(view.grey, agar, view.bright) & mask
     other = depth_of(view.grey, agar, not view.bright) & segment.near(mask, FLANK_WIDTHS * view.width_px)
     least = sum(segment.statistics(own, mask)) / 3
-    balance = other[other > least].sum() / max(own[own > least].sum(), 1)
+    other[other <= least] = 0
+    balance = other.sum() / max(own[own > least].sum(), 1)
     is_sliver = body.length_px > WORM_WIDTHS * body.width_px
-    return bool((SLIVER_BALANCE if is_sliver else LEAST_BALANCE) < balance < MOST_BALANCE)
+    if not (SLIVER_BALANCE if is_sliver else LEAST_BALANCE) < balance < MOST_BALANCE:
+        return False
+    down, across = np.gradient(cv2.GaussianBlur(own.astype(np.float32), (0, 0), view.width_px))
+    toward_own = (across + 1j * down) * other
+    return bool(abs(toward_own.sum()) > ONE_SIDED * abs(toward_own).sum())
 
 
 def guess_from(flank: Body) -> Guess:

@@ -10,7 +10,8 @@ from tracker.finding.found import Bytes
 from tracker.finding.lighting import odd, square
 
 SIGMAS = 3
-CORE_SHARE = 0.7  # of the body's contrast; the walls of a deep track reach 0.6
+CORE_SHARE = 0.7  # of the body's contrast
+STRONG_SHARE = 0.6  # the walls of a deep track seldom pass this
 PALEST_SHARE = 0.16  # a head or a tail
 STRICT_SHARE = 0.5  # in its place, where a body has run together with a track or a shadow
 TRACK_SIGMAS = 6  # a line that covers 3% of the background stands 6σ above it

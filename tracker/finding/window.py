@@ -36,17 +36,12 @@ def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) 
         if body.length_px > LONGEST_WIDTHS * body.width_px:
             break
         margin_px *= 2
-        window = body.box.grown(margin_px, frame.shape)
+        window = window.joined(body.box.grown(margin_px, frame.shape))
     return None  # it goes on and on: a track or an edge
 
 
-def all_near(frame: Image, guess: Guess) -> list[Body]:
-    """Every object of about the guess's width and contrast that lies round its box."""
-    window = guess.box.grown(FIRST_MARGIN_WIDTHS * guess.width_px, frame.shape)
-    return all_in(view_in(frame, window, guess, at_edge=False), guess)
-
-
 def all_in(view: View, guess: Guess) -> list[Body]:
+    """Every object of about the guess's width and contrast."""
     mask, found = _separate(view, guess)
     return [body_of(view, mask, piece) for piece in found]
 

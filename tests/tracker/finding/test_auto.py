@@ -192,11 +192,12 @@ def test_stays_with_its_animal_while_an_equal_one_crosses_it(heading):
 
 
 @pytest.mark.parametrize(
-    ("size", "darkness", "dark_field"), [(1.15, 1, False), (1, 0.8, False), (1, 1.25, True)]
+    ("seed", "period_s", "size", "darkness", "dark_field"),
+    [(216, 0.2, 1.15, 1, False), (15, 0.5, 1, 0.8, False), (15, 0.5, 1, 1.25, True)],
 )
-def test_knows_its_animal_by_size_or_tone_after_a_tangle(size, darkness, dark_field):
+def test_knows_its_animal_by_size_or_tone_after_a_tangle(seed, period_s, size, darkness, dark_field):
     finder = WormFinder()
-    for frame, own, other in troubles.meeting(15, size, darkness, period_s=0.5):
+    for frame, own, other in troubles.meeting(seed, size, darkness, period_s):
         if dark_field:
             frame = expose(0.1 * plate() + 0.5 * np.maximum(own, darkness * other), bits=12)
         found = finder.find(frame)
@@ -318,3 +319,35 @@ def test_simulated_tracks_are_no_worm():
 def test_a_faint_track_that_runs_out_of_view_is_no_worm():
     assert WormFinder().find(expose(plate(), 0.19 * worm(70, 120, 200))) is None
     assert WormFinder().find(expose(plate(), 0.19 * worm(160, 120, 200)))
+
+
+@pytest.mark.parametrize("zoom", [1.3, 1.8])
+def test_a_change_of_zoom_is_no_second_animal(zoom):
+    finder = crawled(WormFinder())
+    for i in range(12, 18):
+        cover = worm(160, 120, 90 * zoom, phase=0.4 * i)
+        found = finder.find(expose(plate(), cover, seed=i))
+        assert_is(found, cover)
+        assert not found.touches_other
+    assert finder.find(
+        expose(plate(), np.maximum(cover, worm(160, 120, 90 * zoom, heading=1.9)))
+    ).touches_other
+
+
+def test_two_that_come_to_lie_side_by_side_are_no_change_of_zoom():
+    both = np.maximum(worm(160, 120), worm(160, 125))
+    assert crawled(WormFinder()).find(expose(plate(), both)).touches_other
+
+
+@pytest.mark.parametrize(("x", "is_cut"), [(180, False), (235, True)])
+def test_a_very_pale_head_that_leaves_the_frame_touches_the_edge(x, is_cut):
+    cover = worm(x, 120, 220, heading=0)
+    paleness = np.interp(np.arange(SHAPE[1]) - x, (35, 45), (1.2, 0.15))
+    assert cover[:, -1].any() == is_cut
+    assert WormFinder().find(expose(plate(), cover * paleness)).touches_edge == is_cut
+
+
+def test_a_coil_is_kept_when_the_frames_become_smaller():
+    finder = crawled(WormFinder())
+    cover = silhouette(150 + 115j + 7 * np.exp(1j * np.linspace(0, 7, 200)), 9, shape=(135, 170))
+    assert finder.find(expose(plate(shape=cover.shape), cover))
