@@ -9,13 +9,11 @@ from tracker.finding import segment
 from tracker.finding.body import Body, Guess
 from tracker.finding.found import Box, Bytes
 from tracker.finding.lighting import DIMMEST_LIGHT, depth_of, square
-from tracker.finding.shape import WORM_WIDTHS
 
 FLANK_WIDTHS = 2  # a body is about this many times as wide as one flank
 GAP_WIDTHS = 4  # a stretch that lies along the light casts no shade
 # The other flank against the one found. A track's floor beside a worm gives less, and its walls give more.
-LEAST_BALANCE, MOST_BALANCE = 0.35, 1.2
-SLIVER_BALANCE = 0.1  # enough for what is too thin to be a whole worm
+LEAST_BALANCE, MOST_BALANCE = 0.25, 1.2
 ONE_SIDED = 0.75  # a halo or a track lies all round a body, and gives less
 GAIN = 2  # a flank's mean depth is about half of its greatest
 
@@ -37,8 +35,7 @@ def is_flank(body: Body) -> bool:
     least = sum(segment.statistics(own, mask)) / 3
     other[other <= least] = 0
     balance = other.sum() / max(own[own > least].sum(), 1)
-    is_sliver = body.length_px > WORM_WIDTHS * body.width_px
-    if not (SLIVER_BALANCE if is_sliver else LEAST_BALANCE) < balance < MOST_BALANCE:
+    if not LEAST_BALANCE < balance < MOST_BALANCE:
         return False
     down, across = np.gradient(cv2.GaussianBlur(own.astype(np.float32), (0, 0), view.width_px))
     toward_own = (across + 1j * down) * other

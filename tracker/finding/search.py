@@ -45,7 +45,10 @@ def search(frame: Image, near_px: Point, least_score: float, finest_step_px: int
                 sightings += _looks(frame, lead.guess._replace(strict=strict))
     worms = [worm for worm in _distinct(sightings, least_score) if not is_lettering(frame, worm.body.box)]
     # A body in relief takes the place of its flanks, even if one of them looks more like a worm.
-    flanks = [sighting.body for sighting in worms if relief.is_flank(sighting.body)]
+    # The track of a dark worm can be in relief too, but is far fainter than the worm.
+    strongest = max((worm.body.contrast for worm in worms), default=0)
+    strong = [worm.body for worm in worms if worm.body.contrast > segment.STRONG_SHARE * strongest]
+    flanks = [body for body in strong if relief.is_flank(body)]
     looks = [look for flank in flanks for look in _looks(frame, relief.guess_from(flank))]
     wholes = _distinct(looks, least_score)
     others = [worm for worm in worms if not any(_within(worm.body, whole.body) for whole in wholes)]

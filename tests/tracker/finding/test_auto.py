@@ -351,3 +351,9 @@ def test_a_coil_is_kept_when_the_frames_become_smaller():
     finder = crawled(WormFinder())
     cover = silhouette(150 + 115j + 7 * np.exp(1j * np.linspace(0, 7, 200)), 9, shape=(135, 170))
     assert finder.find(expose(plate(shape=cover.shape), cover))
+
+
+def test_a_dark_worm_is_not_joined_to_its_track_in_relief():
+    cover = worm(220, 120, 150, heading=0)
+    groove = cv2.GaussianBlur(worm(85, 120, 150, phase=2, heading=0), (0, 0), 2)
+    assert_is(WormFinder().find(expose(0.8 * plate() * (1 + 1.2 * np.gradient(groove)[0]), cover)), cover, 2)
