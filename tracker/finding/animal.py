@@ -101,8 +101,8 @@ class Animal:
     def _found(self, frame: Image, parts: list[Box]) -> Found:
         """In company the crop holds both animals, but the centroid is this one's."""
         crop = crop_round(self.guess.box, parts, self._body.length_px, self.guess.width_px, frame.shape)
-        seen = self.guess.box.grown(CLEAR_WIDTHS * self.guess.width_px, frame.shape)
-        is_cut = any(box.touches_edge(frame.shape) for box in (seen, *parts))
+        is_inside = Box.of_frame(frame.shape).holds(self.guess.box, CLEAR_WIDTHS * self.guess.width_px)
+        is_cut = not is_inside or any(part.touches_edge(frame.shape) for part in parts)
         return Found(crop, *self._cover.centroid_and_area(), is_cut, self.in_company, self._cover)
 
     def _missing_px(self, body: Body) -> float:

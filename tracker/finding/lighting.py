@@ -63,10 +63,8 @@ def detail_and_shrunk(frame: Image, box: Box, step_px: int) -> tuple[Bytes, Patc
     columns, rows = max(box.width // step_px, 1), max(box.height // step_px, 1)
     if step_px == 1:  # nothing is averaged, so a slight blur does that against noise
         pixels = cv2.GaussianBlur(pixels, (3, 3), 0.6)
-    elif pixels.shape != (
-        2 * rows,
-        2 * columns,
-    ):  # OpenCV halves far faster than it averages by other factors
+    elif pixels.shape != (2 * rows, 2 * columns):
+        # OpenCV halves far faster than it averages by other factors.
         pixels = _sampled(pixels, 2 * columns, 2 * rows, step_px)
     grey = pixels if step_px == 1 else cv2.resize(pixels, (columns, rows))
     if pixels.dtype != np.uint8:

@@ -1,7 +1,9 @@
 """How much of each pixel a body covers, which places it far more finely than its mask does."""
 
-from collections.abc import Sequence
+import cmath
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 import cv2
@@ -15,9 +17,12 @@ from tracker.finding.lighting import depth_of
 
 # Of the greatest depth nearby: a pixel is bare below the first, and covered above the second. They lie
 # round a half, so a pale head weighs as much as a dark gut, and the wall of a track weighs nothing.
-BARE_SHARE, COVERED_SHARE = 0.32, 0.62
+BARE_SHARE, COVERED_SHARE = 0.39, 0.61
 AGAR_SHARE = 0.2  # of the body's depth; what is paler is agar, where there is no mask to say so
 DUST_SQUARE_WIDTHS, SPECK_SQUARE_WIDTHS = 0.15, 0.7  # an egg lies between
+NOTCH_RAD = 0.6  # an outline turns inward more sharply than this only where two things meet
+ROUGHNESS_PX = 1.2  # of an outline that has no corner
+EGG_PERIMETERS = 1.015  # an egg adds more than this
 SAME_SIZE = 0.08  # the share by which bending changes a body's area or perimeter
 
 
@@ -27,6 +32,7 @@ class Outline(NamedTuple):
     perimeter_px: float
     width_px: float
     depth: float  # of its stronger parts, in grey levels
+    has_eggs: bool
 
 
 def outline_of(body: Body) -> Outline:
@@ -43,7 +49,10 @@ def outline_of(body: Body) -> Outline:
     kept = 1 + sum(cv2.contourArea(contour) > speck_px for contour in contours[1:])
     depth = max(sum(segment.statistics(depth_of(grey, agar, view.bright), mask)), 1)
     sizes_px = _sizes_px(contours[:kept], cover.scale)
-    return Outline(_cut(cover, contours, kept), *sizes_px, body.width_px, depth)
+    eggs = list(_eggs(contours[0], body.width_px / cover.scale))
+    return Outline(
+        _cut(cover, contours[:kept], contours[kept:] + eggs), *sizes_px, body.width_px, depth, bool(eggs)
+    )
 
 
 def cover_like(known: Outline, detail: Bytes, grey: Patch, agar: Bytes, bright: bool) -> Patch | None:
@@ -54,8 +63,12 @@ def cover_like(known: Outline, detail: Bytes, grey: Patch, agar: Bytes, bright: 
     scale = cover.scale
     area_px, perimeter_px = _sizes_px(contours[:1], scale)
     change = max(abs(area_px / known.area_px - 1), abs(perimeter_px / known.perimeter_px - 1))
-    is_same = change < SAME_SIZE and _lies_clear(contours, known.width_px / scale)
-    return _cut(cover, contours, 1) if is_same else None
+    width_px = known.width_px / scale
+    if change >= SAME_SIZE or not _lies_clear(contours, width_px):
+        return None
+    may_have_eggs = known.has_eggs or perimeter_px > EGG_PERIMETERS * known.perimeter_px  # looking is slow
+    eggs = list(_eggs(contours[0], width_px)) if may_have_eggs else []
+    return _cut(cover, contours[:1], contours[1:] + eggs)
 
 
 def _lies_clear(contours: list[MatLike], width_px: float) -> bool:
@@ -71,7 +84,9 @@ def _lies_clear(contours: list[MatLike], width_px: float) -> bool:
 
 
 def _cover(detail: Bytes, grey: Bytes, agar: Bytes, bright: bool, agar_depth: int) -> Bytes:
-    deepest = segment.near(depth_of(grey, agar, bright), 2)
+    # What lies further off counts half, or an egg would make a pale head beside it seem bare.
+    beside = segment.near(depth_of(grey, agar, bright), 1)
+    deepest = cast(Bytes, cv2.addWeighted(beside, 0.5, segment.near(beside, 1), 0.5, 0))
     bare_depth = cv2.LUT(deepest, _bare_depths(agar_depth))
     bare = cast(Bytes, (cv2.add if bright else cv2.subtract)(agar, bare_depth))
     beyond = depth_of(detail, _doubled(bare, detail), bright)
@@ -105,9 +120,22 @@ def _sizes_px(contours: Sequence[MatLike], scale: float) -> tuple[float, float]:
     return (sum(map(cv2.contourArea, contours)) + path / 2) * scale**2, path * scale
 
 
-def _cut(cover: Patch, contours: list[MatLike], kept: int) -> Patch:
-    """The first so many pieces, in their own box. The others are rubbed out."""
-    if len(contours) > kept:
-        cv2.fillPoly(cover.pixels, contours[kept:], (0,))
-    place = Box(*cv2.boundingRect(contours[0] if kept == 1 else np.concatenate(contours[:kept])))
+def _cut(cover: Patch, kept: list[MatLike], others: list[MatLike]) -> Patch:
+    """In the box of the pieces that are kept, with the others rubbed out."""
+    if others:
+        cv2.fillPoly(cover.pixels, others, (0,))
+    place = Box(*cv2.boundingRect(kept[0] if len(kept) == 1 else np.concatenate(kept)))
     return Patch(cover.pixels[place.slices], cover.box_in_frame(*place))
+
+
+def _eggs(contour: MatLike, width_px: float) -> Iterator[MatLike]:
+    """Stretches of the outline, from one notch to the next, that are smaller than the body is wide."""
+    corners = cv2.approxPolyDP(contour, ROUGHNESS_PX, closed=True)
+    points = corners.astype(np.float32).view(np.complex64).ravel().tolist()
+    sides = [end - start for start, end in pairwise(points + points[:1])]
+    notches = [i for i, side in enumerate(sides) if cmath.phase(side * sides[i - 1].conjugate()) > NOTCH_RAD]
+    for first, last in pairwise(notches + notches[:1]):
+        if (count := (last - first) % len(points) + 1) > 2:
+            lump = corners.take(range(first, first + count), axis=0, mode="wrap")
+            if 2 * cv2.minEnclosingCircle(lump)[1] < width_px:
+                yield lump

@@ -233,9 +233,10 @@ def test_a_worm_in_relief_is_placed_between_its_flanks():
     assert math.dist(WormFinder().find(frame).centroid_px, centroid(cover)) < 4
 
 
-def test_an_egg_beside_the_body_does_not_move_it():
+@pytest.mark.parametrize("y", [138, 132], ids=["beside", "touching"])
+def test_an_egg_does_not_move_the_body(y):
     cover = silhouette(np.linspace(40 + 120j, 280 + 120j, 200), 20)
-    egg = cv2.ellipse(np.zeros(SHAPE, np.float32), (240, 136), (6, 4), 0, 0, 360, 1, cv2.FILLED)
+    egg = cv2.ellipse(np.zeros(SHAPE, np.float32), (240, y), (5, 6), 0, 0, 360, 1, cv2.FILLED)
     assert_is(WormFinder().find(expose(plate(), cover, egg)), cover, within_px=0.5)
 
 
