@@ -27,10 +27,13 @@ def look_near(frame: Image, guess: Guess, margin_widths: float = MARGIN_WIDTHS) 
     margin_widths = max(margin_widths, relief.GAP_WIDTHS * guess.relief)
     margin_px = margin_widths * guess.width_px + 2
     window = guess.box.grown(margin_px, frame.shape)
-    # What lies along the edge is hidden until it is looked for, so the last box may have stopped short of it.
     at_edge = guess.box.grown(guess.width_px / 2, frame.shape).touches_edge(frame.shape)
     for _ in range(TRIES):
         body = _look_in(frame, window, guess, at_edge)
+        # What lies along the edge is hidden until it is looked for, so the body may have stopped short of it.
+        if body and not at_edge and body.box.grown(guess.width_px, frame.shape).touches_edge(frame.shape):
+            at_edge = True
+            body = _look_in(frame, window, guess, at_edge)
         if body is None or window.holds(body.box.grown(margin_widths / 2 * guess.width_px, frame.shape)):
             return body
         if body.length_px > LONGEST_WIDTHS * body.width_px:

@@ -358,3 +358,13 @@ def test_a_dark_worm_is_not_joined_to_its_track_in_relief():
     cover = worm(220, 120, 150, heading=0)
     groove = cv2.GaussianBlur(worm(85, 120, 150, phase=2, heading=0), (0, 0), 2)
     assert_is(WormFinder().find(expose(0.8 * plate() * (1 + 1.2 * np.gradient(groove)[0]), cover)), cover, 2)
+
+
+def test_a_part_that_comes_to_lie_along_the_edge_is_seen():
+    line = np.concatenate([np.linspace(160 + 40j, 160 + 222j, 130), np.linspace(160 + 222j, 30 + 222j, 100)])
+    finder = WormFinder()
+    for shift in (-14j, -12j, 14j):
+        cover = silhouette(line + shift, 22)
+        found = finder.find(expose(plate(), cover))
+    assert_is(found, cover, within_px=3)
+    assert found.touches_edge
