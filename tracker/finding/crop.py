@@ -58,7 +58,7 @@ def _pale_tips(view: View, body: Body) -> Iterator[Box]:
     mean, deviation = segment.statistics(clean, apart & ~segment.above(clean, TRACK_SHARE * body.contrast))
     limit = max(mean + segment.SIGMAS * deviation, FAINTEST_SHARE * body.contrast)
     # So near the noise, a tip comes in pieces.
-    faint = cv2.morphologyEx(segment.above(clean, limit), cv2.MORPH_CLOSE, square(3)) & apart
+    faint = segment.closed(segment.above(clean, limit)) & apart
     beside = segment.near(~apart, relief.GAP_WIDTHS / 2 * view.width_px if view.relief else 2)
     distance = cv2.distanceTransform(~own, cv2.DIST_L2, 3)
     for piece in pieces(faint, SHORTEST_WIDTHS * view.width_px):

@@ -45,7 +45,7 @@ def candidates(contrast: Bytes, width_px: float) -> Bytes:
         mean, deviation = statistics(sample, (sample <= limit).view(np.uint8))
         limit = mean + SIGMAS * deviation
     beside = cv2.convertScaleAbs(near(contrast, 1.5 * width_px), alpha=0.45)  # outlines at half height
-    return _closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
+    return closed(above(cv2.subtract(contrast, beside), 0) & above(contrast, max(limit, FAINTEST)))
 
 
 def bodies(contrast: Bytes, level: float, width_px: float, strict: bool) -> Bytes:
@@ -54,7 +54,7 @@ def bodies(contrast: Bytes, level: float, width_px: float, strict: bool) -> Byte
     A pale head must not count as background, so that starts two widths from a core. Only what is thinner
     than a body, such as the wall of a track, counts from nearer by.
     """
-    core = _closed(above(contrast, CORE_SHARE * level))
+    core = closed(above(contrast, CORE_SHARE * level))
     pale = above(contrast, (STRICT_SHARE if strict else PALEST_SHARE) * level)
     apart = ~near(core, 0.7 * width_px)
     if cv2.countNonZero(pale & apart) < TIPS_SQUARE_WIDTHS * width_px**2:  # there is nothing to run into
@@ -66,7 +66,7 @@ def bodies(contrast: Bytes, level: float, width_px: float, strict: bool) -> Byte
     return core | (pale & above(contrast, limit))
 
 
-def _closed(mask: Bytes) -> Bytes:
+def closed(mask: Bytes) -> Bytes:
     """With gaps of a pixel or two filled, such as a bright gut leaves."""
     return cast(Bytes, cv2.morphologyEx(mask, cv2.MORPH_CLOSE, square(3)))
 
