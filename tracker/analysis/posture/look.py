@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from drivers.camera import Image
-from tracker.analysis.posture.holes import fill_false_holes
-from tracker.analysis.posture.pixels import likeliest_piece
+from tracker.analysis.posture.filters import extremes
+from tracker.analysis.posture.pieces import fill_false_holes, likeliest_piece
 from tracker.finding import segment
 from tracker.finding.found import Box, Bytes
-from tracker.finding.lighting import background_of, shrink, square
+from tracker.finding.lighting import THICKEST_WIDTHS, odd, shrink, square
 from tracker.finding.shape import pieces, ribbon
 from tracker.finding.window import step_for
 
@@ -59,7 +59,7 @@ def contrast_of(crop: Image, bright: bool, width_px: float, step_px: int) -> Byt
         corners = grey[[0, 0, -1, -1], [0, -1, 0, -1]]
         agar = np.full_like(grey, corners.min() if bright else corners.max())
     else:
-        agar = background_of(grey, width_px / step_px, bright, at_edge=True)
+        agar = background(grey, width_px / step_px, bright)
     if bright:  # scattered light adds to the agar's, where absorption multiplies it
         light = _brightest_body(grey, width_px / step_px)
         return cast(Bytes, cv2.convertScaleAbs(cv2.subtract(grey, agar), alpha=255 / light))
@@ -71,6 +71,13 @@ def in_8_bits(crop: Image) -> Bytes:
     if crop.dtype == np.uint8:
         return cast(Bytes, crop)
     return cast(Bytes, cv2.convertScaleAbs(crop, alpha=255 / max(int(cv2.medianBlur(crop, 3).max()), 1)))
+
+
+def background(grey: Bytes, width_px: float, bright: bool) -> Bytes:
+    """What the finder's `background_of` gives for a body at the edge, with a quicker filter."""
+    thin, thick = odd(width_px), odd(THICKEST_WIDTHS * width_px)
+    without_body = extremes(extremes(grey, thin, not bright), thin + thick - 1, bright)
+    return extremes(without_body, thick, not bright)
 
 
 def _brightest_body(grey: Bytes, width_px: float) -> float:

@@ -7,9 +7,10 @@ import numpy as np
 
 from drivers.camera import Image
 from drivers.errors import InputError
-from tracker.analysis.posture.holes import fill_false_holes
+from tracker.analysis.posture.filters import extremes
 from tracker.analysis.posture.look import SMALLEST_CROP_PX, Look, contrast_of, in_8_bits, look_of
-from tracker.analysis.posture.pixels import likeliest_piece, outlined
+from tracker.analysis.posture.pieces import fill_false_holes, likeliest_piece
+from tracker.analysis.posture.pixels import outlined
 from tracker.analysis.track import Flags
 from tracker.finding import segment
 from tracker.finding.found import Bytes
@@ -101,8 +102,8 @@ def _shape(crop: Image, look: Look, step_px: int, near_px: complex, sought_width
     contrast, width_px = contrast_of(crop, look.bright, sought_width_px, step_px), look.width_px / step_px
     # A pale head is broad, and a scratch or a drawn line is not. A narrow worm cannot be told from them.
     thin_share = THIN_TAIL_SHARE if width_px > NARROW_PX else 0.0
-    reach_px = max(int(0.3 * width_px), 1)
-    mask = outlined(contrast, look.palest_share * look.contrast, thin_share * look.contrast, reach_px)
+    strongest = extremes(contrast, 2 * max(int(0.3 * width_px), 1) + 1, False)
+    mask = outlined(contrast, strongest, look.palest_share * look.contrast, thin_share * look.contrast)
     body, area, centroid, holes = likeliest_piece(mask, near_px / step_px)
     if area < width_px**2:
         return None

@@ -4,18 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.curves import size
 from tracker.analysis.track import Points
 from tracker.finding.found import Bytes
 
 type Whole = NDArray[np.int32]
 
 EDGE_SHARE = 0.45  # of the contrast just inside it, at the outline
-OFF_CENTRE = 0.15  # of the mask's longer side; a piece this far from where the worm should be counts half
 
 
 @compiled
-def outlined(contrast: Bytes, palest: float, thin: float, reach_px: int) -> Bytes:
+def outlined(contrast: Bytes, strongest: Bytes, palest: float, thin: float) -> Bytes:
     """1 where a pixel is no paler than `palest`, and lies inside the outline of whatever is strongest nearby.
 
     One that is paler than `thin` must belong to a patch that is 3 pixels across.
@@ -25,20 +23,9 @@ def outlined(contrast: Bytes, palest: float, thin: float, reach_px: int) -> Byte
     for y in range(rows):
         for x in range(columns):
             own = contrast[y, x]
-            if own > palest:
-                mask[y, x] = (own > thin or _is_broad(contrast, y, x, palest)) and (
-                    own > EDGE_SHARE * 255 or own > EDGE_SHARE * _strongest(contrast, y, x, reach_px)
-                )
+            if own > palest and own > EDGE_SHARE * strongest[y, x]:
+                mask[y, x] = own > thin or _is_broad(contrast, y, x, palest)
     return mask
-
-
-@inner
-def _strongest(contrast: Bytes, y: int, x: int, reach_px: int) -> int:
-    strongest = 0
-    for row in range(max(y - reach_px, 0), min(y + reach_px + 1, contrast.shape[0])):
-        for column in range(max(x - reach_px, 0), min(x + reach_px + 1, contrast.shape[1])):
-            strongest = max(strongest, contrast[np.uint32(row), np.uint32(column)])
-    return strongest
 
 
 @inner
@@ -55,33 +42,6 @@ def _palest_round(contrast: Bytes, y: int, x: int) -> int:
     up, down = max(y - 1, 0), min(y + 1, contrast.shape[0] - 1)
     left, right = max(x - 1, 0), min(x + 1, contrast.shape[1] - 1)
     return int(min(contrast[y, x], contrast[up, x], contrast[down, x], contrast[y, left], contrast[y, right]))
-
-
-@compiled
-def likeliest_piece(mask: Bytes, near_px: complex) -> tuple[Bytes, int, complex, int]:
-    """The large piece near this point: its own mask, area, centroid and number of holes."""
-    steps, pixels, stride = _numbered(mask)
-    order, used = np.empty(len(pixels) + 1, np.int32), 0
-    best_merit, first, area, centroid = 0.0, 0, 0, 0j
-    for start in pixels:
-        if steps[start] == 1:
-            count = _spread(steps, stride, np.int64(start), order[used:], np.int64(1))
-            middle = 0j
-            for pixel in order[used : used + count]:
-                middle += _point(pixel, stride) * (1 / count)
-            merit = count / (1 + (size(middle - near_px) / (OFF_CENTRE * max(mask.shape[0], stride))) ** 2)
-            if merit > best_merit:
-                best_merit, first, area, centroid = merit, used, count, middle
-            used += count
-    body, euler = np.zeros(mask.shape, np.uint8), 0
-    for pixel in order[first : first + area]:
-        point = _point(pixel, stride)
-        body[int(point.imag), int(point.real)] = 255
-        # Each piece has one more top left corner than inner ones, less one for each hole.
-        left, up = steps[pixel - 1] > 0, steps[pixel - stride] > 0
-        up_left, up_right = steps[pixel - stride - 1] > 0, steps[pixel - stride + 1] > 0
-        euler += int(not (left or up or up_left)) - int(up_right and not up)
-    return body, area, centroid, 1 - euler
 
 
 @compiled

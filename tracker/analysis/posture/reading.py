@@ -1,7 +1,6 @@
 """Postures, silhouettes and the track of a recording."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple
 
 import numpy as np
 
@@ -122,5 +121,8 @@ def _placing(recording: Recording, um_per_px: float | None) -> tuple[Calibration
 
 
 def _to_um(steps_px: Points, calibration: Calibration) -> Points:
-    axes_um = [astuple(calibration.to_um(axis_px)) for axis_px in (Vector(1, 0), Vector(0, 1))]
-    return np.asarray((steps_px[..., None].view(float) @ axes_um).view(complex)[..., 0])
+    """Calibration.to_um, in place."""
+    if calibration.mirrored:
+        np.conjugate(steps_px, out=steps_px)
+    steps_px *= complex(calibration.to_um(Vector(1, 0)))
+    return steps_px

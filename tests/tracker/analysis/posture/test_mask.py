@@ -9,7 +9,7 @@ from drivers.errors import InputError
 from tests.shared import needs_shared, shared_tool
 from tests.tracker.analysis.posture.specimens import AGAR, crawl, drawn, exposed, overlap, wormpose
 from tracker.analysis.posture.mask import body_mask
-from tracker.analysis.posture.pixels import likeliest_piece
+from tracker.analysis.posture.pieces import likeliest_piece
 
 ANY_CROP = arrays(st.sampled_from([np.uint8, np.uint16]), array_shapes(min_dims=2, max_dims=2, max_side=24))
 

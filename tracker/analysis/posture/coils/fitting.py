@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from tracker.analysis.compiling import compiled
-from tracker.analysis.posture.coils.outline import corners_of, depths_in
+from tracker.analysis.posture.coils.outline import corners_of
 from tracker.analysis.posture.coils.ring import Slide, slide_round
 from tracker.analysis.posture.coils.search import NODES, chains_from
 from tracker.analysis.posture.coils.settling import bending, misfit, settled, touches_itself
 from tracker.analysis.posture.curves import distinct, length_of, part_of, resampled, smoothed, smoother_for
+from tracker.analysis.posture.filters import depths_in
 from tracker.analysis.posture.postures import Trace
 from tracker.analysis.posture.tracing import Sight
 from tracker.analysis.posture.usual import Body
@@ -67,7 +68,7 @@ class Fitter:
         mask = np.zeros((box.height + 2 * margin, box.width + 2 * margin), np.uint8)
         mask[margin:-margin, margin:-margin] = sight.shape.mask[box.slices]
         self._origin_px = sight.shape.origin_px + complex(box.x - margin, box.y - margin) * self._step_px
-        self._depths = depths_in(mask)
+        self._depths = depths_in(mask, margin)
         contours, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         self._outlines = [contour.astype(float).view(complex).ravel() for contour in contours]
         self._tips = corners_of(self._outlines, self._width)
@@ -93,12 +94,15 @@ class Fitter:
         """From each tip, taken as the head and as the tail."""
         if not self._tips:
             return np.empty(0, complex)
-        link, found = CHAIN_SHARE * self._length / (NODES - 1), []
+        link, found, dearest = CHAIN_SHARE * self._length / (NODES - 1), [], 1e9
         for (tip, heading), way in product(self._tips, (1, -1)):
-            chains, costs = chains_from(self._depths, tip, heading, link, self._radii[:: 2 * way].copy())
+            radii = self._radii[:: 2 * way].copy()
+            chains, costs = chains_from(self._depths, tip, heading, link, radii, dearest)
             found.append((chains[:, ::way], costs))
+            if len(costs):
+                dearest = min(dearest, costs.item(0) + WORSE_CHAIN_COST)
         chains, costs = map(np.concatenate, zip(*found, strict=True))
-        is_good = costs < costs.min() + WORSE_CHAIN_COST
+        is_good = costs < dearest
         good: Points = chains[is_good][costs[is_good].argsort(kind="stable")]
         return good[distinct(good, SAME_LENGTHS * self._length)][:MOST_CHAINS]
 

@@ -1,12 +1,12 @@
-"""What the outline of a mask shows: where tips may be, and how far inside it each pixel lies."""
+"""What the outline of a mask shows: where tips may be."""
 
-import cv2
+import math
+
 import numpy as np
 
-from tracker.analysis.posture.coils.search import Depths
-from tracker.analysis.posture.curves import distinct
+from tracker.analysis.compiling import compiled
+from tracker.analysis.posture.curves import unit
 from tracker.analysis.track import Points
-from tracker.finding.found import Bytes
 
 MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
 
@@ -14,22 +14,22 @@ MOST_TIPS, BLUNTEST_TIP_RAD = 3, 1.9
 def corners_of(outlines: list[Points], width_px: float) -> list[tuple[complex, complex]]:
     """The sharpest corners, and the way into the body from each."""
     arm = max(round(0.8 * width_px), 2)
-    rings = [
-        np.concatenate([points[-arm:], points, points[:arm]]) for points in outlines if len(points) > 3 * arm
-    ]
-    if not rings:
-        return []
-    back, points, ahead = np.hstack([(ring[: -2 * arm], ring[arm:-arm], ring[2 * arm :]) for ring in rings])
-    back, ahead = back - points, ahead - points
-    angles = np.angle(ahead * back.conj())  # inside the body, if positive
-    sharp = np.flatnonzero((angles > -0.01) & (angles < BLUNTEST_TIP_RAD))
-    sharp = sharp[angles[sharp].argsort(kind="stable")]
-    tips = sharp[distinct(points[sharp].reshape(-1, 1), 0.8 * arm)][:MOST_TIPS]
-    inwards = (back[tips] + ahead[tips]).tolist()
-    return [(tip, way / abs(way)) for tip, way in zip(points[tips].tolist(), inwards, strict=True) if way]
+    corners = [corner for ring in outlines if len(ring) > 3 * arm for corner in _corners(ring, arm).tolist()]
+    tips: list[tuple[complex, complex]] = []
+    for _, point, way in sorted(corners, key=lambda corner: -corner[0].real):
+        if way and all(abs(point - tip) > 0.8 * arm for tip, _ in tips):
+            tips.append((point, way / abs(way)))
+    return tips[:MOST_TIPS]
 
 
-def depths_in(mask: Bytes) -> Depths:
-    inward, outward = (cv2.distanceTransform(side, cv2.DIST_L2, 5) for side in (mask, ~mask))
-    depths = np.subtract(inward, outward, dtype=np.float32)
-    return np.asarray(depths - np.copysign(np.float32(0.4), depths))
+@compiled
+def _corners(ring: Points, arm: int) -> Points:
+    """A row for each sharp point: the cosine of its angle, the point, and the way inwards."""
+    corners, count = np.empty((len(ring), 3), np.complex128), 0
+    for i in range(len(ring)):
+        back, ahead = ring[i - arm] - ring[i], ring[i + arm - len(ring)] - ring[i]
+        turn = unit(ahead * back.conjugate())  # inside the body, if its angle is positive
+        if turn.imag > -0.01 and turn.real > math.cos(BLUNTEST_TIP_RAD):
+            corners[count, 0], corners[count, 1], corners[count, 2] = turn.real, ring[i], back + ahead
+            count += 1
+    return corners[:count]

@@ -1,14 +1,12 @@
 """Lays a chain of the worm's length and widths through a mask, in the few ways that fit best."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
 from tracker.analysis.posture.curves import size, squared
+from tracker.analysis.posture.filters import Singles
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import Points, Reals
-
-type Depths = NDArray[np.float32]  # how far each pixel lies inside the outline; negative outside
 
 NODES = 25
 NEIGHBOURS = 3  # before a node, which overlap it even in a straight body
@@ -26,9 +24,9 @@ SAME_RADII = 0.45  # chains that end this near to each other, and head the same 
 
 @compiled
 def chains_from(
-    depths: Depths, tip: complex, heading: complex, link_px: float, radii: Reals
+    depths: Singles, tip: complex, heading: complex, link_px: float, radii: Reals, dearest: float
 ) -> tuple[Points, Reals]:
-    """Rows of NODES points from this tip, and the cost of each, the lowest first."""
+    """Rows of NODES points from this tip, and the cost of each, the lowest first. None is dearer than so."""
     chains, grown = np.empty((CHAINS, NODES), np.complex128), np.empty((CHAINS, NODES), np.complex128)
     costs, bends = np.empty(CHAINS), np.empty(CHAINS)
     # A choice is a chain and a turn. `left` lists those that are still in the running.
@@ -37,7 +35,7 @@ def chains_from(
     per_slack, same_px = 1 / (SLACK_RADII * radii[NODES // 2]), SAME_RADII * radii[NODES // 2]
     chains[0, 0], costs[0], bends[0], alive = tip, 0, 0, 1
     for node in range(1, NODES):
-        count, best, least = 0, 0, 1e9
+        count, best, least = 0, 0, dearest
         for chain in range(alive):
             line = chains[chain]
             last = line[node - 1]
@@ -49,7 +47,7 @@ def chains_from(
                 cost = costs[chain] + (out * out if out > 0 else LOOSE_COST * min(out * out, 1.0))
                 change = turn - bends[chain]
                 cost += BEND_COST * turn * turn + BEND_CHANGE_COST * change * change
-                if cost < least + HOPELESS:
+                if cost < min(least + HOPELESS, dearest):
                     overlap = 0.0  # from 0, touching, to 1
                     for earlier in range(first, beyond):
                         apart = size(last + step - line[earlier]) / (radii[node] + radii[earlier])
@@ -59,14 +57,14 @@ def chains_from(
                     left[count], count = choice, count + 1
                     if cost < least:
                         best, least = choice, cost
-        alive = 0
-        while alive < CHAINS and count:
+        alive, limit = 0, min(least + HOPELESS, dearest)
+        while alive < CHAINS and count and least < dearest:
             parent = best // WAYS
             for earlier in range(node):
                 grown[alive, earlier] = chains[parent, earlier]
             grown[alive, node] = chains[parent, node - 1] + steps[best]
             costs[alive], bends[alive], alive = totals[best], TURNS_RAD[best % WAYS], alive + 1
-            count, best = _rule_out(left[:count], totals, aims, aims[best], same_px, least + HOPELESS)
+            count, best = _rule_out(left[:count], totals, aims, aims[best], same_px, limit)
         chains, grown = grown, chains
     return chains[:alive], costs[:alive]
 
@@ -98,7 +96,7 @@ def _rule_out(
 
 
 @inner
-def depth_at(depths: Depths, point: complex) -> float:
+def depth_at(depths: Singles, point: complex) -> float:
     rows, columns = depths.shape
     x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)
     left, top = np.uint32(x), np.uint32(y)

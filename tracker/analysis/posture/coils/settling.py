@@ -3,15 +3,13 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.coils.search import Depths, depth_at
+from tracker.analysis.posture.coils.search import depth_at
 from tracker.analysis.posture.curves import heading_at, length_of, resampled, size, squared, unit
+from tracker.analysis.posture.filters import Singles
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import POINTS, Points, Reals
-
-type Singles = NDArray[np.float32]
 
 ROUNDS, SETTLED_PX = 6, 0.3  # it stops sooner once a round moves no point further than this
 INERTIA = 0.2  # against the pull of one point of the outline
@@ -27,7 +25,7 @@ LANES = 8  # numbers that the processor takes at once
 
 
 @compiled
-def settled(depths: Depths, outline: Points, line: Points, length_px: float, radii: Reals) -> Points:
+def settled(depths: Singles, outline: Points, line: Points, length_px: float, radii: Reals) -> Points:
     """Each point of the outline pulls the side of the body that is nearest to it."""
     per_stray, padded = 1 / (STRAY_RADII * radii[POINTS // 2]), (len(outline) // LANES + 1) * LANES
     xs, ys = np.empty(padded, np.float32), np.empty(padded, np.float32)
@@ -79,7 +77,7 @@ def _find_nearest(xs: Singles, ys: Singles, line: Points, radii: Reals, nearests
 
 
 @inner
-def _place_tips(depths: Depths, line: Points, length_px: float, radii: Reals) -> float:
+def _place_tips(depths: Singles, line: Points, length_px: float, radii: Reals) -> float:
     """A free tip goes to the outline. A hidden one takes up what is left of the length.
 
     Returns how far the one that moved more went.
@@ -98,7 +96,7 @@ def _place_tips(depths: Depths, line: Points, length_px: float, radii: Reals) ->
 
 @inner
 def _wish(
-    depths: Depths, tip: complex, neck: complex, radius: float, widest: float, spacing: float
+    depths: Singles, tip: complex, neck: complex, radius: float, widest: float, spacing: float
 ) -> tuple[float, float]:
     """How far out this tip would go, and how readily it gives way."""
     if depth_at(depths, neck) >= radius + 0.25 * widest:
@@ -129,7 +127,7 @@ def _solve_stiffly(pulls: Points, weights: Reals, band: Reals) -> None:
 
 
 @compiled
-def misfit(depths: Depths, line: Points, radii: Reals) -> tuple[float, float, complex]:
+def misfit(depths: Singles, line: Points, radii: Reals) -> tuple[float, float, complex]:
     """The area in which the body and the mask differ; that of the mask under the body, and its centroid."""
     rows, columns = depths.shape
     inside = np.zeros((rows, columns + LANES), np.float32)  # how far inside the body, from a margin round it
