@@ -50,8 +50,14 @@ def size(step: complex) -> float:
 
 
 @inner
+def scaled(step: complex, factor: float) -> complex:
+    """As step * factor, which would make the factor complex and do twice the work."""
+    return complex(step.real * factor, step.imag * factor)
+
+
+@inner
 def unit(step: complex) -> complex:
-    return step * (1 / (size(step) + 1e-12))
+    return scaled(step, 1 / (size(step) + 1e-12))
 
 
 @compiled
@@ -79,7 +85,7 @@ def part_of(line: Points, start_px: float, length_px: float) -> Points:
             segment, passed = segment + 1, passed + span
             span = size(line[segment + 1] - line[segment])
         share = min((i * spacing - passed) / (span + 1e-12), 1.0)
-        result[i] = line[segment] + (line[segment + 1] - line[segment]) * share
+        result[i] = line[segment] + scaled(line[segment + 1] - line[segment], share)
     return result
 
 

@@ -4,11 +4,12 @@ Each works on a flat copy with a margin, so that its loops are long and vectoris
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.analysis.compiling import compiled
+from tracker.analysis.compiling import compiled, inner
 from tracker.finding.found import Bytes
 
 type Singles = NDArray[np.float32]
@@ -16,6 +17,18 @@ type Singles = NDArray[np.float32]
 LANES = 32  # bytes that the processor takes at once
 FURTHEST_PX = 15  # its square fits in a byte
 OUTLINE_PX = np.float32(0.4)  # from the middle of a pixel that lies on the outline
+
+
+@inner
+def value_at(image: NDArray[Any], point: complex) -> float:
+    """Between pixels. Beyond the image it is as at the edge."""
+    rows, columns = image.shape
+    x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)
+    left, top = np.uint32(x), np.uint32(y)
+    right, bottom = np.uint32(left + 1), np.uint32(top + 1)
+    upper = image[top, left] * (right - x) + image[top, right] * (x - left)
+    lower = image[bottom, left] * (right - x) + image[bottom, right] * (x - left)
+    return float(upper + (lower - upper) * (y - top))
 
 
 @compiled

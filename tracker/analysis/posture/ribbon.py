@@ -3,7 +3,8 @@
 import numpy as np
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.curves import evened, heading_at, resampled, smoothed, unit
+from tracker.analysis.posture.curves import evened, heading_at, resampled, scaled, smoothed, unit
+from tracker.analysis.posture.filters import value_at
 from tracker.analysis.track import POINTS, Points, Reals
 from tracker.finding.found import Bytes
 
@@ -24,7 +25,7 @@ def agar_beside(
     for i in range(POINTS):
         across = heading_at(line, i) * 1j * width_px
         for widths in (-2.0, -1.6, -1.2, 1.2, 1.6, 2.0):
-            point = line[i] + across * widths
+            point = line[i] + scaled(across, widths)
             if 0 <= _shrunk_at(contrast, step_px, point) < AGAR_SHARE * level:
                 sums[i] += picture[int(point.imag + 0.5), int(point.real + 0.5)]
                 counts[i] += 1
@@ -70,18 +71,18 @@ def sections(
     total = 0.0
     slack = min(int(step_px / spacing_px) + 2, SAMPLES)  # how far off the mask's own outline may be
     for i in range(1, POINTS - 1):
-        across = heading_at(line, i) * 1j * spacing_px
+        here, grey, across = line[i], agar[i], heading_at(line, i) * complex(0, spacing_px)
         first = last = 0
-        while first > slack - REACH and _shrunk_at(mask, step_px, line[i] + across * (first - 1)) > 0:
+        while first > slack - REACH and _shrunk_at(mask, step_px, here + scaled(across, first - 1.0)) > 0:
             first -= 1
-        while last < REACH - slack and _shrunk_at(mask, step_px, line[i] + across * (last + 1)) > 0:
+        while last < REACH - slack and _shrunk_at(mask, step_px, here + scaled(across, last + 1.0)) > 0:
             last += 1
         first, last = max(first - slack, -REACH), min(last + slack, REACH)
         peak, at_peak = 1e-6, (first + last) // 2
         for k in range(first, last + 1):
-            depths[k] = _depth_at(picture, agar[i], sign, line[i] + across * k)
-            if depths[k] > peak and 2 * first + slack <= 2 * k <= 2 * last - slack:
-                peak, at_peak = depths[k], k
+            depth = depths[k] = _depth_at(picture, grey, sign, here + scaled(across, float(k)))
+            if depth > peak and 2 * first + slack <= 2 * k <= 2 * last - slack:
+                peak, at_peak = depth, k
         low = _edge(depths, peak / 2, min(first + slack, at_peak), first, at_peak)
         high = _edge(depths, peak / 2, max(last - slack, at_peak), last, at_peak)
         middles[i], widths[i] = line[i] + across * ((low + high) / 2), (high - low) * spacing_px
@@ -157,9 +158,9 @@ def brightness_along(picture: Bytes, agar: Reals, line: Points, widths: Reals) -
     """1 − the darker / the brighter, of the agar and the middle half of the body."""
     brightness = np.empty(POINTS)
     for i in range(POINTS):
-        across, body = heading_at(line, i) * 1j * widths[i] / 8, agar[i]
+        across, body = heading_at(line, i) * complex(0, widths[i] / 8), agar[i]
         for k in range(-2, 3):
-            body += _depth_at(picture, agar[i], 1.0, line[i] + across * k) / 5
+            body += _depth_at(picture, agar[i], 1.0, line[i] + scaled(across, float(k))) * 0.2
         brightness[i] = min(abs(body - agar[i]) / max(body, agar[i], 1e-6), 1.0)
     return brightness
 
@@ -170,12 +171,7 @@ def _depth_at(picture: Bytes, agar: float, sign: float, point: complex) -> float
     rows, columns = picture.shape
     if not (-0.5 < point.real < columns - 0.5 and -0.5 < point.imag < rows - 0.5):
         return 0.0
-    x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)
-    left, top = np.uint32(x), np.uint32(y)
-    right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-    upper = picture[top, left] * (right - x) + picture[top, right] * (x - left)
-    lower = picture[bottom, left] * (right - x) + picture[bottom, right] * (x - left)
-    return float(sign * (upper + (lower - upper) * (y - top) - agar))
+    return sign * (value_at(picture, point) - agar)
 
 
 @inner

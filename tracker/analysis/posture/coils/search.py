@@ -3,8 +3,8 @@
 import numpy as np
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.curves import size, squared
-from tracker.analysis.posture.filters import Singles
+from tracker.analysis.posture.curves import scaled, size, squared
+from tracker.analysis.posture.filters import Singles, value_at
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import Points, Reals
 
@@ -20,6 +20,8 @@ OVERLAP_COST = 2.5  # of a node that lies wholly on an earlier one
 BEND_COST, BEND_CHANGE_COST = 0.8, 0.8  # for each square radian
 HOPELESS = 12  # more than the best chain
 SAME_RADII = 0.45  # chains that end this near to each other, and head the same way, are one
+# A choice is a chain and a turn. Its key holds its cost and, in the lowest 7 bits, its number.
+CHOICES, KEYS_PER_COST, STRUCK = 128, 1024, np.int32(1 << 30)
 
 
 @compiled
@@ -29,13 +31,14 @@ def chains_from(
     """Rows of NODES points from this tip, and the cost of each, the lowest first. None is dearer than so."""
     chains, grown = np.empty((CHAINS, NODES), np.complex128), np.empty((CHAINS, NODES), np.complex128)
     costs, bends = np.empty(CHAINS), np.empty(CHAINS)
-    # A choice is a chain and a turn. `left` lists those that are still in the running.
-    steps, aims = np.empty(CHAINS * WAYS, np.complex128), np.empty(CHAINS * WAYS, np.complex128)
-    totals, left = np.empty(CHAINS * WAYS), np.empty(CHAINS * WAYS, np.int32)
+    steps, totals = np.empty(CHOICES, np.complex128), np.empty(CHOICES)
+    keys, xs, ys = np.empty(CHOICES, np.int32), np.empty(CHOICES, np.float32), np.empty(CHOICES, np.float32)
     per_slack, same_px = 1 / (SLACK_RADII * radii[NODES // 2]), SAME_RADII * radii[NODES // 2]
     chains[0, 0], costs[0], bends[0], alive = tip, 0, 0, 1
     for node in range(1, NODES):
-        count, best, least = 0, 0, dearest
+        limit, best = min(dearest, STRUCK / CHOICES / KEYS_PER_COST), np.int64(STRUCK)
+        for choice in range(CHOICES):
+            keys[choice], xs[choice], ys[choice] = STRUCK, 0, 0
         for chain in range(alive):
             line = chains[chain]
             last = line[node - 1]
@@ -43,28 +46,30 @@ def chains_from(
             first, beyond = _within_reach(line, radii, node, last + ahead, link_px)
             for way in range(WAYS):
                 step, turn = ahead * TURNED[way], TURNS_RAD[way]
-                out = (radii[node] - depth_at(depths, last + step)) * per_slack
+                out = (radii[node] - value_at(depths, last + step)) * per_slack
                 cost = costs[chain] + (out * out if out > 0 else LOOSE_COST * min(out * out, 1.0))
                 change = turn - bends[chain]
                 cost += BEND_COST * turn * turn + BEND_CHANGE_COST * change * change
-                if cost < min(least + HOPELESS, dearest):
+                if cost < limit:
                     overlap = 0.0  # from 0, touching, to 1
                     for earlier in range(first, beyond):
                         apart = size(last + step - line[earlier]) / (radii[node] + radii[earlier])
                         overlap = max(overlap, 1 - apart)
                     choice, cost = chain * WAYS + way, cost + OVERLAP_COST * overlap * overlap
-                    steps[choice], aims[choice], totals[choice] = step, last + step * 1.5, cost
-                    left[count], count = choice, count + 1
-                    if cost < least:
-                        best, least = choice, cost
-        alive, limit = 0, min(least + HOPELESS, dearest)
-        while alive < CHAINS and count and least < dearest:
+                    if cost < limit:
+                        aim, limit = last + scaled(step, 1.5), min(limit, cost + HOPELESS)
+                        steps[choice], totals[choice], xs[choice], ys[choice] = step, cost, aim.real, aim.imag
+                        keys[choice] = int(cost * KEYS_PER_COST) * CHOICES + choice
+                        best = min(best, keys[choice])
+        alive = 0
+        while alive < CHAINS and best < STRUCK and totals[best % CHOICES] < limit:
+            best %= CHOICES
             parent = best // WAYS
             for earlier in range(node):
                 grown[alive, earlier] = chains[parent, earlier]
             grown[alive, node] = chains[parent, node - 1] + steps[best]
             costs[alive], bends[alive], alive = totals[best], TURNS_RAD[best % WAYS], alive + 1
-            count, best = _rule_out(left[:count], totals, aims, aims[best], same_px, limit)
+            best = _cheapest_apart(keys, xs, ys, complex(xs[best], ys[best]), same_px)
         chains, grown = grown, chains
     return chains[:alive], costs[:alive]
 
@@ -81,26 +86,11 @@ def _within_reach(line: Points, radii: Reals, node: int, point: complex, stray_p
 
 
 @inner
-def _rule_out(
-    left: Whole, totals: Reals, aims: Points, aim: complex, same_px: float, dearest: float
-) -> tuple[int, int]:
-    """Drops the choices that are too dear, or like this aim. Returns how many are left, and the cheapest."""
-    count, best, least = 0, 0, dearest
-    for choice in left:
-        left[count] = choice
-        total = totals[choice] if squared(aims[choice] - aim) >= same_px * same_px else 1e18
-        count += total < dearest
-        if total < least:
-            best, least = choice, total
-    return count, best
-
-
-@inner
-def depth_at(depths: Singles, point: complex) -> float:
-    rows, columns = depths.shape
-    x, y = min(max(point.real, 0.0), columns - 1.001), min(max(point.imag, 0.0), rows - 1.001)
-    left, top = np.uint32(x), np.uint32(y)
-    right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-    upper = depths[top, left] * (right - x) + depths[top, right] * (x - left)
-    lower = depths[bottom, left] * (right - x) + depths[bottom, right] * (x - left)
-    return float(upper + (lower - upper) * (y - top))
+def _cheapest_apart(keys: Whole, xs: Singles, ys: Singles, aim: complex, same_px: float) -> int:
+    """Strikes out the choices that are like this aim, and returns the least key of the others."""
+    x, y, square, least = np.float32(aim.real), np.float32(aim.imag), np.float32(same_px * same_px), STRUCK
+    for i in range(len(keys)):
+        is_like = (xs[i] - x) * (xs[i] - x) + (ys[i] - y) * (ys[i] - y) < square
+        keys[i] = max(keys[i], np.int32(STRUCK * is_like))
+        least = min(least, keys[i])
+    return int(least)

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from tracker.analysis.compiling import compiled, inner
-from tracker.analysis.posture.coils.search import depth_at
-from tracker.analysis.posture.curves import heading_at, length_of, resampled, size, squared, unit
-from tracker.analysis.posture.filters import Singles
+from tracker.analysis.posture.curves import heading_at, length_of, resampled, scaled, size, squared, unit
+from tracker.analysis.posture.filters import Singles, value_at
 from tracker.analysis.posture.pixels import Whole
 from tracker.analysis.track import POINTS, Points, Reals
 
@@ -50,7 +49,7 @@ def settled(depths: Singles, outline: Points, line: Points, length_px: float, ra
                 aside = ((outline[k] - line[i]) * sideways[i].conjugate()).real
                 shift = aside - math.copysign(radii[i], aside)
                 weight = 1 / (1 + shift * per_stray * shift * per_stray)
-                pulls[i] += (line[i] + sideways[i] * shift) * weight
+                pulls[i] += scaled(line[i] + scaled(sideways[i], shift), weight)
                 weights[i] += weight
         _solve_stiffly(pulls, weights, band)
         moved_px = 0.0
@@ -99,10 +98,10 @@ def _wish(
     depths: Singles, tip: complex, neck: complex, radius: float, widest: float, spacing: float
 ) -> tuple[float, float]:
     """How far out this tip would go, and how readily it gives way."""
-    if depth_at(depths, neck) >= radius + 0.25 * widest:
+    if value_at(depths, neck) >= radius + 0.25 * widest:
         return 0.0, 1 / HIDDEN_TIP_PULL
     outward, reach = unit(tip - neck), -spacing
-    while reach < widest and depth_at(depths, tip + outward * reach) > -EDGE_PX / 2:
+    while reach < widest and value_at(depths, tip + outward * reach) > -EDGE_PX / 2:
         reach += 0.25
     return reach, 1.0
 
@@ -117,13 +116,13 @@ def _solve_stiffly(pulls: Points, weights: Reals, band: Reals) -> None:
         band[i, 0] = 1 / (band[i, 0] + weights[i])
         for k in range(1, min(BAND + 1, POINTS - i)):
             share = band[i, k] * band[i, 0]
-            pulls[i + k] -= pulls[i] * share
+            pulls[i + k] -= scaled(pulls[i], share)
             for further in range(k, BAND + 1):
                 band[i + k, further - k] -= band[i, further] * share
     for i in range(POINTS - 1, -1, -1):
         for k in range(1, min(BAND + 1, POINTS - i)):
-            pulls[i] -= pulls[i + k] * band[i, k]
-        pulls[i] *= band[i, 0]
+            pulls[i] -= scaled(pulls[i + k], band[i, k])
+        pulls[i] = scaled(pulls[i], band[i, 0])
 
 
 @compiled
@@ -151,7 +150,7 @@ def misfit(depths: Singles, line: Points, radii: Reals) -> tuple[float, float, c
             sum_x, sum_y = sum_x + np.float32(np.int32(x)) * share, sum_y + np.float32(y) * share
     beyond, area = 0.0, float(under) + 1e-9
     for point in line:  # a tip that sticks out has little area, but is as wrong as a flank
-        beyond += max(-depth_at(depths, point) - EDGE_PX, 0.0)
+        beyond += max(-value_at(depths, point) - EDGE_PX, 0.0)
     return wrong + beyond * radii[POINTS // 2], area, complex(sum_x / area, sum_y / area)
 
 
