@@ -11,8 +11,10 @@ from tracker.analysis.posture.look import Look, in_8_bits
 from tracker.analysis.posture.mask import Shape, published_mask, shape_of
 from tracker.analysis.posture.pixels import spine_of
 from tracker.analysis.posture.postures import Trace
-from tracker.analysis.track import Points, Reals
+from tracker.analysis.track import POINTS, Points, Reals
 from tracker.finding.found import Bytes
+
+THINNEST_SHARE = 0.25  # of the mean width; a line whose middle is thinner lies on no body
 
 
 class Sight(NamedTuple):
@@ -34,6 +36,8 @@ class Sight(NamedTuple):
         line = smoothed(line, smoother)
         seen = self._seen(line)
         line, widths = ribbon.centred(*seen, line, width_px, self.look.palest_share, smoother)
+        if widths.item(POINTS // 2) < THINNEST_SHARE * width_px:
+            return None
         return Trace(line, widths, self._brightness(seen[1], line, widths))
 
     def ends_on_edge(self, line: Points) -> list[bool]:

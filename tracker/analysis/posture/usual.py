@@ -15,6 +15,7 @@ SLENDER_SHARE = 0.75  # of what the slenderer frames have; a body folded in two 
 BEND_SHARE = 0.85  # of the greatest width, near an end: a tip tapers more
 STUMP_SHARES = 0.55, 0.68  # of the greatest width, one and two points from an end; a nose has less
 COMMON_SHARE = 0.25
+FRAGMENT_SHARE = 0.8  # of the median length; a shorter line is not the whole worm, wherever it ends
 LEAST_SLENDER = 3.5  # lengths to the greatest width, which even a dumpy worm has
 LENGTH_SHARE, LENGTH_PX = 0.04, 1  # by which a midline may differ from the usual length
 WIDTH_SHARE, WIDTH_PX = 0.3, 0.5  # and from the usual widths, as a share of the greatest
@@ -68,10 +69,12 @@ def cut_short(postures: Postures, ends_on_edge: Flags) -> Flags:
 
     A slanting cut can look like a tip, so where stumps are common no end on the edge is believed.
     """
-    length_px, is_on_edge = _lengths(postures), ends_on_edge.any(axis=1)
-    whole_px = length_px[postures.has_midline & ~is_on_edge]
+    if not postures.has_midline.any():
+        return postures.has_midline
+    length_px = _lengths(postures)
+    is_whole = ~ends_on_edge.any(axis=1) & (length_px > FRAGMENT_SHARE * np.nanmedian(length_px))
     # A longer one has run along a track to the edge.
-    is_short = is_on_edge & (length_px < (np.median(whole_px) if len(whole_px) else np.inf))
+    is_short = ~is_whole & (length_px < (np.median(length_px[is_whole]) if is_whole.any() else np.inf))
     limits_px = postures.width_px.max(axis=1)[:, None, None] * STUMP_SHARES
     is_wide = (postures.width_px[:, [[1, 2], [-2, -3]]] > limits_px).any(axis=2)
     is_stump = is_short & (is_wide & ends_on_edge).any(axis=1)
