@@ -3,6 +3,7 @@
 import cmath
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -34,6 +35,11 @@ class Film:
 
     def __len__(self) -> int:
         return len(self.time_s)
+
+    @cached_property
+    def period_s(self) -> float:
+        """The usual time between frames."""
+        return max(float(np.median(np.diff(self.time_s))), 1e-3) if len(self) > 1 else 1.0
 
     def look_at(self, row: int) -> Look | None:
         block = row // LOOK_FRAMES

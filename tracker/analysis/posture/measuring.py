@@ -31,9 +31,7 @@ def measure(film: Film, on_progress: Progress | None = None) -> Postures:
         postures.area_px[is_cut] = np.nan
     if postures.has_midline.any():
         put_heads_first(postures, film.time_s)
-        # A crop with no margin may still have cut a little off a tip.
-        is_whole = postures.has_midline & ~ends_on_edge.any(axis=1)
-        usual = usual_of(postures, film.time_s, is_whole if is_whole.any() else postures.has_midline)
+        usual = usual_of(postures, film.period_s)
         _keep_usual(postures, usual)
         fit_the_rest(film, postures, usual, lambda share: report(TRACING_SHARE + (1 - TRACING_SHARE) * share))
         put_heads_first(postures, film.time_s)

@@ -81,11 +81,10 @@ def cut_short(postures: Postures, ends_on_edge: Flags) -> Flags:
     return np.asarray(is_short if is_stump.sum() > COMMON_SHARE * is_short.sum() else is_stump)
 
 
-def usual_of(postures: Postures, time_s: Reals, is_trusted: Flags) -> Usual:
-    """From the trusted frames, of which there must be one. Their heads must come first."""
-    rows = np.flatnonzero(is_trusted)
-    interval_s = max(float(np.median(np.diff(time_s))), 1e-3) if len(time_s) > 1 else 1
-    window = int(np.clip(WINDOW_S / interval_s, FEWEST_FRAMES, MOST_FRAMES))
+def usual_of(postures: Postures, period_s: float) -> Usual:
+    """From the frames with a midline, of which there must be one. Their heads must come first."""
+    rows = np.flatnonzero(postures.has_midline)
+    window = int(np.clip(WINDOW_S / period_s, FEWEST_FRAMES, MOST_FRAMES))
     sizes = (
         np.interp(np.arange(len(postures)), rows, _running_median(values[rows], window))
         for values in (_lengths(postures), postures.width_px.mean(axis=1))

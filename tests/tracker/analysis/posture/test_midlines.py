@@ -20,6 +20,7 @@ from tests.tracker.analysis.posture.specimens import (
     film_of,
     is_backwards,
 )
+from tracker.analysis.posture.coils.choosing import Chooser, Options
 from tracker.analysis.posture.coils.ring import slide_round
 from tracker.analysis.posture.curves import lengths
 from tracker.analysis.posture.linking import following
@@ -65,6 +66,29 @@ def test_a_crop_that_cuts_the_head_off_gives_no_midline(palest, midlines):
     assert lengths(postures.midline_px[postures.has_midline]) == pytest.approx(240, rel=0.04)
 
 
+@pytest.mark.parametrize("slivers", [2, 6])
+def test_crops_that_lie_within_the_body_spoil_no_others(slivers):
+    crops, truths = crops_of(crawl()[:12])
+    sliver = np.full((14, 40), 90, np.uint8)
+    sliver[[-1, -1], [0, -1]] = 200
+    postures = measure(film_of(crops + [sliver] * slivers))
+    assert errors(postures.midline_px[:12], truths).max() < 0.01
+    assert not postures.has_midline[12:].any()
+
+
+def test_a_fragment_is_not_the_worm_among_crops_that_cut_it():
+    light, _ = drawn(np.linspace(0, 1, 49) + 0j, 240)
+    fragment, _ = drawn(np.linspace(0, 1, 49) + 0j, 130)
+    assert not measure(film_of([exposed(light[:, 44:-44])] * 8 + [exposed(fragment)])).has_midline.any()
+
+
+def test_crops_with_no_margin_keep_their_own_length():
+    tight = [exposed(drawn(np.linspace(0, 1, 49) + 0j, 240)[0][:, 14:-13])] * 24
+    length_px = lengths(measure(film_of(crops_of(crawl()[:12], length_px=210)[0] + tight)).midline_px)
+    assert length_px[:12] == pytest.approx(210, rel=0.02)
+    assert length_px[12:] == pytest.approx(240, rel=0.02)
+
+
 def test_area_and_centroid():
     light, _ = drawn(crawl()[0], 400, 30)
     body, postures = light < AGAR * 0.8, one(exposed(light))
@@ -104,6 +128,15 @@ def test_through_a_coil(rate_hz):
     assert postures.has_midline[coiled].mean() > 0.8
     assert np.nanmedian(errors(postures.midline_px, truths)[coiled]) < 0.02
     assert not is_backwards(postures.midline_px, truths).any()
+
+
+def test_the_line_that_follows_on_leads_a_cheaper_one():
+    line, other = crawl()[0], crawl()[0].conj()
+    chooser = Chooser()
+    chooser.add(4, Options(0.0, [line], [0]))
+    chooser.add(5, Options(0.1, [other, other[::-1], line], [0, 0, 3]))
+    assert chooser.leaders() == [2]
+    assert [chooser.choices()[row][0] for row in (4, 5)] == [0, 2]
 
 
 def test_a_closed_ring_is_placed_by_its_brightness():

@@ -1,6 +1,5 @@
 """Chooses one of the possible midlines in each frame, so that each follows from the one before."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from tracker.analysis.posture.linking import following
 from tracker.analysis.track import Points, Reals
 
 CHANGE_WEIGHT = 2.5  # a mask errs alike in many frames running, which would outweigh one impossible jump
+MOST_LEADERS, LEADER_COST = 4, 10  # more than the best
 OTHER_LENGTHS = 0.05  # a midline whose points are this far off on average, either way round, is another
 
 
@@ -19,16 +19,37 @@ class Options(NamedTuple):
     costs: list[float]
 
 
-def choose(frames: list[Options]) -> list[tuple[int, float]]:
-    """For each frame the best line, and how much more the best sequence through another one costs."""
-    changes = [_changes(before, after) for before, after in pairwise(frames)]
-    own = [np.array(frame.costs) for frame in frames]
-    up_to = _cheapest(own, changes)
-    on_from = _cheapest(own[::-1], [change.T for change in reversed(changes)])[::-1]
-    return [
-        _best(frame.lines, before + after - costs)
-        for frame, before, after, costs in zip(frames, up_to, on_from, own, strict=True)
-    ]
+class Chooser:
+    """Takes the frames one at a time, in their order."""
+
+    def __init__(self) -> None:
+        self._frames: dict[int, Options] = {}
+        self._changes: list[Reals] = []
+        self._up_to: list[Reals] = []  # the least cost of all frames so far, for each line of a frame
+
+    def add(self, row: int, frame: Options) -> None:
+        totals = np.array(frame.costs, float)
+        if self._frames:
+            self._changes.append(_changes(next(reversed(self._frames.values())), frame))
+            totals += (self._up_to[-1][:, None] + self._changes[-1]).min(axis=0)
+        self._frames[row] = frame
+        self._up_to.append(totals)
+
+    def leaders(self) -> list[int]:
+        """The lines of the last frame that follow best from all before it."""
+        totals = self._up_to[-1].tolist()
+        best = sorted(range(len(totals)), key=totals.__getitem__)[:MOST_LEADERS]
+        return [index for index in best if totals[index] < totals[best[0]] + LEADER_COST]
+
+    def choices(self) -> dict[int, tuple[int, float]]:
+        """For each row the best line, and how much more the best sequence through another one costs."""
+        choices: dict[int, tuple[int, float]] = {}
+        on_from = np.zeros(1)
+        for index, (row, frame) in reversed(list(enumerate(self._frames.items()))):
+            choices[row] = _best(frame.lines, self._up_to[index] + on_from)
+            if index:
+                on_from = (self._changes[index - 1] + (on_from + frame.costs)).min(axis=1)
+        return choices
 
 
 def _changes(before: Options, after: Options) -> Reals:
@@ -38,14 +59,6 @@ def _changes(before: Options, after: Options) -> Reals:
     gaps_s = np.full(rows * columns, after.time_s - before.time_s)
     costs, _ = following(np.array(before.lines + after.lines), first, rows + second, gaps_s, False)
     return CHANGE_WEIGHT * costs.reshape(rows, columns)
-
-
-def _cheapest(own: list[Reals], changes: list[Reals]) -> list[Reals]:
-    """The least cost of all frames so far, for each line that the last may have."""
-    totals = own[:1]
-    for costs, change in zip(own[1:], changes, strict=True):
-        totals.append(costs + (totals[-1][:, None] + change).min(axis=0))
-    return totals
 
 
 def _best(lines: list[Points], totals: Reals) -> tuple[int, float]:

@@ -78,7 +78,7 @@ class Fitter:
         return bool(2 * self._depths.max() > THICK_WIDTHS * self._width)
 
     def fits(self, hints_px: list[Points]) -> list[Fit]:
-        """The cheapest first. Hints are midlines that are thought to be near."""
+        """Hints are midlines that are thought to be near."""
         starts = [*self._chains(), *((hint - self._origin_px) / self._step_px for hint in hints_px)]
         if not starts:
             return []
@@ -87,8 +87,7 @@ class Fitter:
         lines = np.array([settled(self._depths, outline, start, self._length, radii) for start in starts])
         placed = [self._placed(line) for line in lines[distinct(lines, SAME_LENGTHS * self._length / 3)]]
         least = min(place.cost for place in placed)
-        fits = [self._anchored(place) for place in placed if place.cost < least + HOPELESS_COST]
-        return sorted(fits, key=lambda fit: fit.cost)
+        return [self._anchored(place) for place in placed if place.cost < least + HOPELESS_COST]
 
     def _chains(self) -> Points:
         """From each tip, taken as the head and as the tail."""

@@ -28,7 +28,7 @@ CHOICES, KEYS_PER_COST, STRUCK = 128, 1024, np.int32(1 << 30)
 def chains_from(
     depths: Singles, tip: complex, heading: complex, link_px: float, radii: Reals, dearest: float
 ) -> tuple[Points, Reals]:
-    """Rows of NODES points from this tip, and the cost of each, the lowest first. None is dearer than so."""
+    """Rows of NODES points from this tip, and the cost of each, the lowest first and all under `dearest`."""
     chains, grown = np.empty((CHAINS, NODES), np.complex128), np.empty((CHAINS, NODES), np.complex128)
     costs, bends = np.empty(CHAINS), np.empty(CHAINS)
     steps, totals = np.empty(CHOICES, np.complex128), np.empty(CHOICES)
@@ -36,7 +36,7 @@ def chains_from(
     per_slack, same_px = 1 / (SLACK_RADII * radii[NODES // 2]), SAME_RADII * radii[NODES // 2]
     chains[0, 0], costs[0], bends[0], alive = tip, 0, 0, 1
     for node in range(1, NODES):
-        limit, best = min(dearest, STRUCK / CHOICES / KEYS_PER_COST), np.int64(STRUCK)
+        limit, best = min(dearest, STRUCK / CHOICES / KEYS_PER_COST), int(STRUCK)
         for choice in range(CHOICES):
             keys[choice], xs[choice], ys[choice] = STRUCK, 0, 0
         for chain in range(alive):

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from tracker.analysis.posture.coils.choosing import Options, choose
+from tracker.analysis.posture.coils.choosing import Chooser, Options
 from tracker.analysis.posture.coils.fitting import Fit, Fitter
 from tracker.analysis.posture.film import Film
 from tracker.analysis.posture.mask import FINE_WIDTH_PX
@@ -28,46 +28,49 @@ def fit_the_rest(film: Film, postures: Postures, usual: Usual, report: Callable[
     stretches = np.cumsum(postures.has_midline) + np.arange(len(film)) // LONGEST_STRETCH
     done = 0
     for _, sights in groupby(film.sights(rows.tolist(), FINE_WIDTH_PX), lambda seen: stretches[seen[0]]):
-        fits = dict(_fits(postures, usual, sights))
-        _take_best(film, postures, {row: found for row, found in fits.items() if found})
-        done += len(fits)
+        done += _fit_stretch(film, postures, usual, sights)
         report(done / (len(rows) + 1))
     areas = postures.area_px / (usual.length_px * usual.mean_width_px)
     is_other = ~postures.has_midline & ((areas < AREAS[0]) | (areas > AREAS[1]))
     postures.area_px[is_other], postures.centroid_px[is_other] = np.nan, complex(np.nan, np.nan)
 
 
-def _fits(
-    postures: Postures, usual: Usual, sights: Iterator[tuple[int, Sight]]
-) -> Iterator[tuple[int, list[Fit]]]:
-    last: list[Points] = []  # round their centroid
+def _fit_stretch(film: Film, postures: Postures, usual: Usual, sights: Iterator[tuple[int, Sight]]) -> int:
+    """Frames between which there is no plain one. Returns how many have any fit."""
+    fits: dict[int, list[Fit]] = {}
+    hints: list[Points] = []  # round their centroid
+    chooser = Chooser()
     for row, sight in sights:
         shape, fitter = sight.shape, Fitter(sight, usual.body(row))
         postures.centroid_px[row], postures.area_px[row] = shape.centroid_px, shape.area_px
         postures.is_touching[row] = shape.has_hole or fitter.is_thick
-        if row and postures.has_midline_at(row - 1):
-            last = [postures.midline_px[row - 1] - postures.centroid_px[row - 1]]
-        fits = fitter.fits([line + shape.centroid_px for line in last])
-        last = [fit.trace.midline_px - shape.centroid_px for fit in fits[:2]]
-        yield row, fits
+        if plain := _plain_options(film, postures, row - 1):
+            chooser.add(row - 1, plain)
+            hints = [plain.lines[0] - postures.centroid_px[row - 1]]
+        if found := fitter.fits([line + shape.centroid_px for line in hints]):
+            fits[row], lines = found, [fit.trace.midline_px for fit in found]
+            chooser.add(row, Options(film.time_s[row], lines, [fit.cost for fit in found]))
+            # The cheapest in this frame alone would lose a touch that fits a little worse than a crossing.
+            hints = [lines[index] - shape.centroid_px for index in chooser.leaders()]
+    if fits and (plain := _plain_options(film, postures, max(fits) + 1)):
+        chooser.add(max(fits) + 1, plain)
+    _take_best(film, postures, fits, chooser.choices())
+    return len(fits)
 
 
-def _take_best(film: Film, postures: Postures, fits: dict[int, list[Fit]]) -> None:
-    """Of frames between which there is no plain one."""
-    if not fits:
-        return
-    options = {
-        row: Options(film.time_s[row], [fit.trace.midline_px for fit in found], [fit.cost for fit in found])
-        for row, found in fits.items()
-    }
-    for row in (min(fits) - 1, max(fits) + 1):
-        if 0 <= row < len(film) and postures.has_midline_at(row):
-            line, cost = postures.midline_px[row], WRONG_WAY_COST * postures.head_is_known[row]
-            options[row] = Options(film.time_s[row], [line, line[::-1].copy()], [0, cost])
-    rows = sorted(options)
-    choices = dict(zip(rows, choose([options[row] for row in rows]), strict=True))
+def _plain_options(film: Film, postures: Postures, row: int) -> Options | None:
+    """A frame's midline either way round, if it has one."""
+    if not (0 <= row < len(film) and postures.has_midline_at(row)):
+        return None
+    line, cost = postures.midline_px[row], WRONG_WAY_COST * postures.head_is_known[row]
+    return Options(film.time_s[row], [line, line[::-1].copy()], [0, cost])
+
+
+def _take_best(
+    film: Film, postures: Postures, fits: dict[int, list[Fit]], choices: dict[int, tuple[int, float]]
+) -> None:
     anchored_s = film.time_s[
-        [row for row in rows if row not in fits or fits[row][choices[row][0]].is_anchored]
+        [row for row, (best, _) in choices.items() if row not in fits or fits[row][best].is_anchored]
     ]
     for row, found in fits.items():
         best, margin = choices[row]
