@@ -42,9 +42,11 @@ class Shape(NamedTuple):
         return (self.step_px - 1) * (0.5 + 0.5j)
 
 
-def body_mask(crop: Image, method: str = "auto") -> Flags:
+def body_mask(crop: Image | None, method: str = "auto") -> Flags:
     """True on the worm, in a grey crop that holds one. `published` is the rule of Geng et al. 2003."""
     check_method(method)
+    if crop is None:
+        raise InputError("This frame has no worm, and so no crop. Skip the frames whose crop is None.")
     if crop.ndim != 2 or not crop.size or crop.dtype not in (np.uint8, np.uint16):
         raise InputError(f"The crop is {crop.dtype} of shape {crop.shape}. Give one grey 8- or 16-bit image.")
     return published_mask(crop) if method == "published" else full_mask(crop, look_of([crop]))

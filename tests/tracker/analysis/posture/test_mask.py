@@ -108,3 +108,8 @@ def test_a_colour_image_is_refused(method):
 def test_an_unknown_method_is_refused():
     with pytest.raises(InputError, match="'auto' or 'published'"):
         body_mask(np.zeros((9, 9), np.uint8), "best")
+
+
+def test_a_frame_with_no_crop_is_refused():
+    with pytest.raises(InputError, match="no worm"):
+        body_mask(None)
