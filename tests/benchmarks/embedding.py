@@ -1,6 +1,7 @@
 """Trains the small preset and tests it on unseen animals, in about 22 minutes of one core.
 
 Give a folder to keep the recordings and the model in, so that a second run only measures.
+After it may come another preset's name. With a GPU, it uses every core and times by the wall clock.
 """
 
 import sys
@@ -34,9 +35,10 @@ if find_spec("torch"):
     from tracker.analysis.embedding.api import apply_embedding, train_embedding
     from tracker.analysis.embedding.inputs.fates import Fates
     from tracker.analysis.embedding.inputs.reading import Wanted, read_pictures
-    from tracker.analysis.embedding.inputs.steps import Poses
+    from tracker.analysis.embedding.inputs.steps import WINDOW, Poses
     from tracker.analysis.embedding.inputs.survey import surveys_of
     from tracker.analysis.embedding.inputs.workers import Workers
+    from tracker.analysis.embedding.networks.device import best_device, computing_on
     from tracker.analysis.embedding.networks.encoder import PoseEncoder
     from tracker.analysis.embedding.networks.model import Model, model_from
     from tracker.analysis.embedding.networks.model_file import read_model
@@ -49,9 +51,10 @@ PROBED_FRAMES = 120  # of each recording
 
 
 def seconds(work):
-    start_s = time.process_time()
+    clock = time.perf_counter if torch.cuda.is_available() else time.process_time
+    start_s = clock()
     work()
-    return time.process_time() - start_s
+    return clock() - start_s
 
 
 def shapes_of(midlines):
@@ -94,7 +97,7 @@ def report_shapes(where, guesses, truths):
 def shapes_from_poses(model, pictures, truths, owners, real_path):
     """By linear ridge regression, fitted on the training animals."""
     is_held = owners.is_held_out.to_numpy()
-    encoders = [PoseEncoder(one.pose, model.shape) for one in (model, Model(model.shape))]
+    encoders = [PoseEncoder(one.pose, model.shape) for one in (model, Model(model.shape).to(model.device))]
     poses = [encoder(pictures).astype(float) for encoder in encoders]
     fits = [ridge().fit(pose[~is_held], truths[~is_held]) for pose in poses]
     for kind in ("simulated", "replayed"):
@@ -171,7 +174,8 @@ def strains(members, table):
 def speed(model, pictures):
     @torch.inference_mode()
     def eager(batch):
-        return torch.cat([model.pose(standardised(part)) for part in torch.from_numpy(pictures).split(batch)])
+        parts = model.tensor(pictures).split(batch)
+        return torch.cat([model.pose(standardised(part)) for part in parts]).cpu()
 
     ways = {batch: partial(eager, batch) for batch in (64, 128, 512)}
     ways["ours"] = partial(PoseEncoder(model.pose, model.shape), pictures)
@@ -182,6 +186,27 @@ def speed(model, pictures):
     report("pose network over eager float32 at its best batch size", measured, "≥ 2×", ours >= 2 * plain)
     cosine = (ways["ours"]() * eager(128).numpy()).sum(axis=1).min()
     report("least cosine similarity to eager float32", f"{cosine:.6f}", "≥ 0.999", cosine >= 0.999)
+
+
+def agreement_with_cpu(stored, model, pictures):
+    def vectors(model):
+        pose = PoseEncoder(model.pose, model.shape)(pictures)
+        steps = np.c_[pose, np.linspace(0, 1, len(pose), dtype=np.float32)]
+        behaviour = model.behaviour(model.tensor(steps.reshape(-1, WINDOW, steps.shape[1])))
+        return pose, torch.nn.functional.normalize(behaviour).numpy(force=True)
+
+    for name, here, there in zip(
+        ("pose", "behaviour"), vectors(model_from(stored)), vectors(model), strict=True
+    ):
+        cosine = (here * there).sum(axis=1).min()
+        report(f"least cosine similarity of GPU to CPU, {name}", f"{cosine:.6f}", "≥ 0.999", cosine >= 0.999)
+
+
+def dimensions(pose):
+    """The participation ratio: n if n principal components share the variance equally."""
+    variances = np.linalg.eigvalsh(np.cov(pose.T))
+    used = variances.sum() ** 2 / np.square(variances).sum()
+    report("dimensions that the pose vectors use", f"{used:.1f} of {len(variances)}", "reported", True)
 
 
 def map_quality(pose):
@@ -197,29 +222,32 @@ def map_quality(pose):
         report("the map's trustworthiness", f"{ours:.3f}", f"umap-learn's {theirs:.3f}", ours > theirs - 0.01)
 
 
-def measure(folder, results):
-    everyone, model_path = colony(folder), folder / "model.safetensors"
+def measure(folder, results, preset):
+    everyone, model_path = colony(folder), folder / f"{preset}.safetensors"
+    has_gpu = torch.cuda.is_available()
+    jobs = None if has_gpu else 1
     members = [member for member in everyone if member.is_held_out or member.kind == "replayed"]
     paths = [member.path for member in members]
     if not model_path.exists():
         taught = [member.path for member in everyone if not member.is_held_out]
-        minutes = seconds(lambda: train_embedding(taught, model_path, "small", jobs=1)) / 60
-        report(
-            "training, small preset", f"{minutes:.1f} CPU minutes", "15 minutes on two cores", minutes <= 15
-        )
-    apply_s = seconds(lambda: apply_embedding(model_path, paths, results, jobs=1))
+        minutes = seconds(lambda: train_embedding(taught, model_path, preset, jobs=jobs)) / 60
+        report(f"training, {preset} preset", f"{minutes:.1f} minutes", "15 on two cores", minutes <= 15)
+    apply_s = seconds(lambda: apply_embedding(model_path, paths, results, jobs=jobs))
     with h5py.File(results / "embeddings.h5") as file:
         vectors = {name: file[name][:] for name in ("pose", "pose_recording", "pose_angle_rad")}
     report(
         "apply, from files to the report", f"{len(vectors['pose']) / apply_s:.0f} frames/s", "reported", True
     )
     stored, surveys = read_model(model_path), surveys_of(paths, Fates())
-    model, step_s = model_from(stored), stored.facts.time_step_s
+    model, step_s = model_from(stored).to(best_device()), stored.facts.time_step_s
     coverage(surveys, vectors)
+    dimensions(vectors["pose"])
     masked_steps(model, step_s, members, surveys, vectors)
     pictures, truths, owners = probed_frames(everyone, model.shape)
     shapes_from_poses(model, pictures, truths, owners, folder / "wormpose-sample.h5")
     speed(model, pictures[:2048])
+    if has_gpu:
+        agreement_with_cpu(stored, model, pictures[:: len(pictures) // 360][: 30 * WINDOW])
     strains(members, pd.read_csv(results / "embeddings.csv"))
     map_quality(vectors["pose"])
 
@@ -229,10 +257,10 @@ def main():
         print("Skipped: it needs the embed extra and ../shared.")
         return
     torch.set_num_threads(1)
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, computing_on(best_device()):
         folder = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
         folder.mkdir(exist_ok=True)
-        measure(folder, Path(scratch) / "results")
+        measure(folder, Path(scratch) / "results", sys.argv[2] if len(sys.argv) > 2 else "small")
 
 
 if __name__ == "__main__":

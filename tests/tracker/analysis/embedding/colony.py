@@ -43,8 +43,7 @@ def colony(folder):
     for number, strain in enumerate([*STRAINS] * 8):
         member = Member(folder / f"simulated-{number}.h5", "simulated", strain, f"s{number}", number >= 48)
         members.append(_recorded(member, 300, seed=number, strain=strain))
-    animals = list(motif.animals())  # h5py holds its lock while it lists them, and the recorder needs it
-    for number, animal in enumerate(animals):
+    for number, animal in enumerate(motif.animals()):
         for part, angles_rad in enumerate(_replays(animal, np.random.default_rng(number))):
             path = folder / f"replayed-{number}-{part}.h5"
             member = Member(path, "replayed", animal.strain, animal.worm_id, int(animal.worm_id) >= 2)
