@@ -29,7 +29,7 @@ class Preset(StrEnum):
 def train(
     sources: Sources,
     out: Annotated[Path, option("MODEL", "The file to write. It must not exist.", "--out")],
-    preset: Annotated[Preset | None, option("small|paper", "Default: paper with a GPU, else small.")] = None,
+    preset: Annotated[Preset | None, option("small|paper", "The networks' size. Default: small.")] = None,
     epochs: Annotated[int | None, option("N", "Passes over the data, for each of the two networks.")] = None,
     time_step: Annotated[float | None, option("SECONDS", "Between a sequence's steps. Usually 0.5.")] = None,
     seed: Annotated[int, option("N", "One seed gives one model. Default: 0.")] = 0,

@@ -25,10 +25,8 @@ def test_a_wrong_call_needs_no_torch_and_a_sound_one_says_how_to_get_it(tmp_path
 def test_train_then_apply(tmp_path):
     pytest.importorskip("torch")
     write_recording(tmp_path / "a.h5")
-    said = wormtrack(
-        "embed", "train", ".", "--out", "model", "--preset", "small", "--epochs", 1, cwd=tmp_path
-    )
-    assert "Frames      16" in said
+    said = wormtrack("embed", "train", ".", "--out", "model", "--epochs", 1, cwd=tmp_path)
+    assert all(words in said for words in ("Preset      small", "Frames      16"))
     (tmp_path / "junk.h5").write_text("junk")
     said = wormtrack("embed", "apply", "model", ".", "--out", "out", status=2, cwd=tmp_path)
     assert all(words in said for words in ("Poses       16", "Reading frames: 16 of 16", "Error: junk.h5"))

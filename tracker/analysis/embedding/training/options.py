@@ -6,7 +6,7 @@ from pathlib import Path
 
 from drivers.errors import InputError
 from tracker.analysis.embedding.inputs.steps import LONGEST_STEP_S, SHORTEST_STEP_S
-from tracker.analysis.embedding.training.presets import PAPER, PRESETS, SMALL, Preset
+from tracker.analysis.embedding.training.presets import PRESETS, SMALL, Preset
 from tracker.recording.files import check_folder
 
 
@@ -33,8 +33,8 @@ class Options:
             raise InputError(f"{self.out} already exists, and is never overwritten. Choose another --out.")
         check_folder(self.out)
 
-    def plan(self, has_gpu: bool) -> Preset:
-        preset = PRESETS[self.preset] if self.preset else PAPER if has_gpu else SMALL
+    def plan(self) -> Preset:
+        preset = PRESETS[self.preset] if self.preset else SMALL
         if self.epochs is None:
             return preset
         pose, behaviour = (

@@ -36,8 +36,7 @@ class Training:
 
 
 def train(surveys: list[Survey], options: Options, workers: Workers, fates: Fates) -> Training:
-    device, seed = best_device(), options.seed
-    plan = options.plan(has_gpu=device.type == "cuda")
+    device, plan, seed = best_device(), options.plan(), options.seed
     step_s = options.time_step_s or selection.usual_step_s(surveys)
     chosen = selection.chosen_steps(surveys, step_s, plan.most_steps_read, seed)
     if not any(len(steps.windows(overlap=True)) for steps in chosen):
