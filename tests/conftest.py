@@ -11,6 +11,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Or each test with hardware would ask this computer not to sleep.
 os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={os.devnull}"
 
+# Containers often set this, and each command that a test starts would then compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
