@@ -139,7 +139,7 @@ def beads_calibration(folder):
     return tracker.calibrate(Rig(camera=CameraSettings(driver="micromanager", config=config), stage=stage))
 
 
-def main(runs=100):
+def main(runs=10):
     cv2.setNumThreads(1)
     seeds = range(FIRST_SEED, FIRST_SEED + runs)
     rates = [corrections_per_s(seed) for seed in seeds[:5]]
