@@ -84,6 +84,10 @@ def test_a_stall_in_the_last_moments_leaves_no_wrong_place(tmp_path, controller,
     assert np.nanmax(run.errors_um) < 8
 
 
+def test_an_escape_in_the_last_moments_costs_no_place(tmp_path):
+    assert simulate(tmp_path / "a.h5", simulated_rig(seed=2180), 11).events == ()
+
+
 @only_on("smc1n")
 def test_a_limit_switch_is_hit_once_per_direction(record):
     run = record("limit-switch@1+99", duration_s=5)

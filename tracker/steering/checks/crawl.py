@@ -31,6 +31,7 @@ class CrawlCheck:
         self.right_until_s = -math.inf
         self._smallest_jolt_um = SMALLEST_JOLT_PX * um_per_px
         self._span = max(round(SPAN_S * frame_rate_hz), FEWEST_FRAMES)
+        self.can_judge = (self._span - 1) / frame_rate_hz <= LONGEST_SPAN_S
         self._frames: deque[tuple[float, complex, complex]] = deque(maxlen=KEPT_FRAMES)
         self._sways_um: deque[float] = deque(maxlen=KEPT_SPANS)  # the jolts of the worm itself
         self._spans: deque[tuple[float, complex, float]] = deque(maxlen=KEPT_SPANS)  # start, gain, share

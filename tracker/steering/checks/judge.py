@@ -76,14 +76,14 @@ class Judge:
     def see_last(self, time_s: float, place: Place | None, image: Image, worm: Found | None) -> float:
         """From when the worm's place may be wrong, now that no later frame will settle a doubt."""
         with self.lock:
-            plate = self.plate
-            if not self.verdict and not plate.is_clear:
+            is_right = place and self.plate.confirms(time_s, place.table_um, image, worm)
+            if is_right is None and not self.verdict:
                 self._accept(self._crawl.judge(), self._crawl.right_until_s)
+                # On blank agar a slow camera can confirm nothing, and that is no reason for doubt.
+                is_right = self._crawl.can_judge or not self.plate.is_usually_clear
             if self.verdict:
                 return self._wrong_since_s
-            if self.has_doubts or (place and plate.disputes(time_s, place.table_um, image, worm)):
-                return self._lately_right_s(time_s)
-            return math.inf
+            return math.inf if is_right and not self.has_doubts else self._lately_right_s(time_s)
 
     def _lately_right_s(self, now_s: float) -> float:
         """Blank agar confirms no move, and one doubt must not cost the whole recording."""

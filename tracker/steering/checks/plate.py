@@ -64,6 +64,11 @@ class PlateCheck:
     def has_doubts(self) -> bool:
         return self._miss is not None
 
+    @property
+    def is_usually_clear(self) -> bool:
+        """A stall can make one look unclear. Faint texture comes and goes by itself."""
+        return sum(self._were_clear) >= max(len(self._were_clear) - 1, 1)
+
     def is_blank(self, now_s: float) -> bool:
         """Whether it has lately failed to judge a move for want of texture."""
         return now_s < self._unclear_s + BLANK_S
@@ -88,17 +93,15 @@ class PlateCheck:
             self._unclear_s = time_s
         return verdict
 
-    def disputes(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> bool:
-        """Whether a plate that was clear fails to confirm the moves up to this frame, however short."""
-        if self._earlier is None or time_s <= self.glanced_right_s:
-            return False
-        if not self.is_clear:
-            # A stall, too, can make a look unclear. Faint texture comes and goes by itself.
-            return 0 < sum(self._were_clear) == len(self._were_clear) - 1
-        as_expected = self._as_expected(
-            self._earlier.view, _view_of(image, worm), table_um - self._earlier.table_um
-        )
-        return as_expected <= self._plate_agreement / 2
+    def confirms(self, time_s: float, table_um: Vector, image: Image, worm: Found | None) -> bool | None:
+        """A glance at the moves up to this frame, however short. None where the plate cannot tell."""
+        if time_s <= self.glanced_right_s:
+            return True
+        last = self._earlier
+        if last is None or not self.is_clear or abs(table_um - last.table_um) > LONGEST * self._field_um:
+            return None
+        as_expected = self._as_expected(last.view, _view_of(image, worm), table_um - last.table_um)
+        return as_expected > self._plate_agreement / 2
 
     def _as_expected(self, earlier: View, later: View, move_um: Vector) -> float:
         is_near = abs(move_um) <= LONGEST * self._field_um
