@@ -20,7 +20,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from tests.benchmarks.report import report
+from tests.benchmarks.report import report, report_figure
 from tests.shared import DATA
 from tests.tracker.analysis.embedding.colony import colony
 from tracker.analysis.features.kinematics.shape import Shape
@@ -168,7 +168,7 @@ def strains(members, table):
             f"{is_right[unseen].mean():.0%} of {unseen.sum()} recordings of "
             f"{len(set(animals[unseen]))} unseen animals; {is_right.mean():.0%} of all {len(labels)}"
         )
-        report(f"strain accuracy on replayed postures, {name}", figures, "reported; chance is 20%", True)
+        report_figure(f"strain accuracy on replayed postures (chance is 20%), {name}", figures)
 
 
 def speed(model, pictures):
@@ -206,7 +206,7 @@ def dimensions(pose):
     """The participation ratio: n if n principal components share the variance equally."""
     variances = np.linalg.eigvalsh(np.cov(pose.T))
     used = variances.sum() ** 2 / np.square(variances).sum()
-    report("dimensions that the pose vectors use", f"{used:.1f} of {len(variances)}", "reported", True)
+    report_figure("dimensions that the pose vectors use", f"{used:.1f} of {len(variances)}")
 
 
 def map_quality(pose):

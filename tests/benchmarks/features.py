@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.report import report
+from tests.benchmarks.report import report, report_figure
 from tests.commands import COMMAND
 from tests.motif import animals
 from tests.shared import DATA, SHARED
@@ -64,10 +64,10 @@ def basis():
     ours = built_in_eigenworms()
     for name, path in PUBLISHED.items():
         shared = ((read_eigenworms(path)[:, :4].T @ ours[:, :4]) ** 2).sum() / 4
-        report(f"first four eigenworms, overlap with {name}'s", f"{shared:.1%}", "none", True)
+        report_figure(f"first four eigenworms, overlap with {name}'s", f"{shared:.1%}")
     angles_rad = np.concatenate([animal.angles_rad[~animal.is_filled][::15] for animal in animals()])
     held = ((angles_rad @ ours) ** 2).sum() / (angles_rad**2).sum()
-    report("posture variance of 24 other worms held by six modes", f"{held:.1%}", "none", True)
+    report_figure("posture variance of 24 other worms held by six modes", f"{held:.1%}")
 
 
 def reversals(folder):
@@ -108,7 +108,7 @@ def rates():
         measured = (
             f"{(shift <= 0.05).sum()} of {len(shift)} within 5%; {shift.idxmax()} {shift.max():.0%} off"
         )
-        report(f"mean features of 16 worms at {rate_hz} Hz against 2 Hz", measured, "none", True)
+        report_figure(f"mean features of 16 worms at {rate_hz} Hz against 2 Hz", measured)
 
 
 def cpu_s(job):
