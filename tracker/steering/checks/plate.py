@@ -101,7 +101,7 @@ class PlateCheck:
         if last is None or not self.is_clear or abs(table_um - last.table_um) > LONGEST * self._field_um:
             return None
         as_expected = self._as_expected(last.view, _view_of(image, worm), table_um - last.table_um)
-        return as_expected > self._plate_agreement / 2
+        return as_expected > min(self._plate_agreement / 2, CLEAR_CORRELATION * last.contrast**2)
 
     def _as_expected(self, earlier: View, later: View, move_um: Vector) -> float:
         is_near = abs(move_um) <= LONGEST * self._field_um
