@@ -34,6 +34,18 @@ class FaultKind(StrEnum):
     CLOCK_JUMP = "clock-jump"
 
 
+STAGE_FAULTS = (
+    FaultKind.CABLE_PULLED,
+    FaultKind.GARBLED_REPLIES,
+    FaultKind.SPLIT_REPLIES,
+    FaultKind.LATE_REPLIES,
+    FaultKind.MISSING_REPLIES,
+    FaultKind.CONTROLLER_REBOOT,
+    FaultKind.STALL,
+    FaultKind.LIMIT_SWITCH,
+)
+
+
 @dataclass(frozen=True)
 class Fault:
     kind: FaultKind

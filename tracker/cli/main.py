@@ -37,10 +37,6 @@ Food = Annotated[str | None, option("TEXT", "Such as OP50.")]
 VentralSide = Annotated[str | None, option("SIDE", "clockwise, anticlockwise or unknown.")]
 Operator = Annotated[str | None, option("NAME", "Who is recording.")]
 Notes = Annotated[str | None, option("TEXT", "Anything else.")]
-STAGE_FAULTS = (
-    "cable-pulled", "garbled-replies", "split-replies", "late-replies", "missing-replies",
-    "controller-reboot", "stall", "limit-switch",
-)  # fmt: skip
 
 
 class FinderMethod(StrEnum):
@@ -241,7 +237,7 @@ def simulate(
     from drivers.clock import SystemClock
     from drivers.stages.settings import StageSettings
     from hardware_sim.controller.makes import switched_on
-    from hardware_sim.faults import Fault, Faults
+    from hardware_sim.faults import STAGE_FAULTS, Fault, Faults
     from hardware_sim.serve import served_on_pty, served_on_socket
     from hardware_sim.settings import SimSettings
 

@@ -98,13 +98,16 @@ class PlateCheck:
         if time_s <= self.glanced_right_s:
             return True
         last = self._earlier
-        if last is None or not self.is_clear or abs(table_um - last.table_um) > LONGEST * self._field_um:
+        if last is None or not self.is_clear or not self._is_near(table_um - last.table_um):
             return None
         as_expected = self._as_expected(last.view, _view_of(image, worm), table_um - last.table_um)
         return as_expected > min(self._plate_agreement / 2, CLEAR_CORRELATION * last.contrast**2)
 
+    def _is_near(self, move_um: Vector) -> bool:
+        return abs(move_um) <= LONGEST * self._field_um
+
     def _as_expected(self, earlier: View, later: View, move_um: Vector) -> float:
-        is_near = abs(move_um) <= LONGEST * self._field_um
+        is_near = self._is_near(move_um)
         return earlier.agreement(later, self._calibration.to_px(move_um * -1)) if is_near else 0
 
     def _compare(
@@ -114,7 +117,7 @@ class PlateCheck:
         in_place, as_expected = earlier.agreement(later, Vector()), self._as_expected(earlier, later, move_um)
         if in_place > max(3 * max(as_expected, self._sensor_agreement) + self._plate_agreement / 2, clear):
             return Verdict.STALLED
-        if abs(move_um) > LONGEST * self._field_um:
+        if not self._is_near(move_um):
             return None
         if as_expected > self._plate_agreement / 2 and time_s < self._measure_s and not self._miss:
             self.glanced_right_s, self.is_clear = time_s, as_expected > clear
